@@ -19,6 +19,7 @@
 
   <modules>
     <module>runtime</module>
+    <module>cli</module>
   </modules>
 
   <properties>
@@ -130,6 +131,10 @@
         <plugin>
           <artifactId>maven-jar-plugin</artifactId>
           <version>3.5.1</version>
+          <configuration>
+            <!-- bin/gosched takes a jar older than any of its sources for stale. -->
+            <forceCreation>true</forceCreation>
+          </configuration>
         </plugin>
         <plugin>
           <artifactId>maven-shade-plugin</artifactId>
@@ -148,6 +153,7 @@
               <palantirJavaFormat>
                 <version>2.103.0</version>
               </palantirJavaFormat>
+              <toggleOffOn/>
             </java>
           </configuration>
         </plugin>

@@ -1,0 +1,74 @@
+# shellcheck shell=bash disable=SC2154
+# Keeps the jars of a checkout up to date for bin/gosched, which sets home, jdk and cli_jvm.
+
+# The command line's classes, loaded and linked ahead of time.
+cli_cache=$home/cli/target/gosched-cli.aot
+# Exists from the start of a build to its successful end, so that nobody runs a half-written jar.
+build_started=$home/target/build-started
+
+jar_of() {
+    case $1 in
+        runtime) echo "$home/runtime/target/gosched.jar" ;;
+        *) echo "$home/$1/target/gosched-$1.jar" ;;
+    esac
+}
+
+# Directories count as sources, since deleting a file shows only there.
+is_stale() {
+    local jar
+    jar=$(jar_of "$1")
+    [[ ! -f $jar || $(find "$home"/{pom.xml,{runtime,"$1"}/{pom.xml,src/main}} -newer "$jar" -print -quit 2>/dev/null) ]]
+}
+
+any_stale() {
+    local module
+    for module; do
+        is_stale "$module" && return 0
+    done
+    [[ -e $build_started ]]
+}
+
+is_cache_stale() {
+    [[ ! -f $cli_cache || $(jar_of cli) -nt $cli_cache ]]
+}
+
+build_jars() {
+    local module IFS=,
+    echo "gosched: building $*" >&2
+    [[ ! -e $build_started ]] || rm -f "$home"/*/target/gosched*.jar
+    touch "$build_started"
+    if ! GOSCHED_JDK=$jdk "$home/bin/mvn" --quiet --batch-mode -Dquick -Dmaven.test.skip -pl "$*" package; then
+        echo "gosched: the build failed." >&2
+        exit 1
+    fi
+    # Dated from the start, so that an edit made during the build causes another.
+    for module; do
+        touch -r "$build_started" "$(jar_of "$module")"
+    done
+    rm -f "$cli_cache" "$build_started"
+}
+
+# The cache only saves time: a JVM that cannot write one leaves it empty, and one that cannot use it goes without.
+# It holds no machine code, which would tie the checkout to this CPU.
+build_cache() {
+    local any_source=$home/cli/src/main/java/dev/gosched/cli/Gosched.java
+    "${cli_jvm[@]}" "-XX:AOTCacheOutput=$cli_cache.new" -XX:+UnlockDiagnosticVMOptions -XX:-AOTAdapterCaching \
+        -Dgosched.handoff=/dev/null dev.gosched.cli.Gosched run --procs 1 "$any_source" argument \
+        >/dev/null 2>&1 || : >"$cli_cache.new"
+    mv "$cli_cache.new" "$cli_cache"
+}
+
+# The kernel drops the lock however its holder ends. macOS has no flock command.
+lock_descriptor_9() {
+    if command -v flock >/dev/null; then flock 9; else perl -e 'flock(STDIN, 2) or die $!' <&9; fi
+}
+
+build_if_stale() {
+    any_stale "$@" || is_cache_stale || return 0
+    mkdir -p "$home/target"
+    {
+        lock_descriptor_9
+        if any_stale "$@"; then build_jars "$@"; fi
+        if is_cache_stale; then build_cache; fi
+    } 9>"$home/target/build.lock" </dev/null >&2 3>&-
+}

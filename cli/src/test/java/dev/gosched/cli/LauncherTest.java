@@ -1,0 +1,109 @@
+package dev.gosched.cli;
+
+import static dev.gosched.cli.Child.gosched;
+import static java.nio.file.StandardCopyOption.COPY_ATTRIBUTES;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.Callable;
+import java.util.concurrent.Executors;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
+
+/** The shell half of bin/gosched: finding a JDK and building. */
+class LauncherTest {
+    @TempDir
+    Path dir;
+
+    @BeforeEach
+    void writeProgram() throws IOException {
+        Files.writeString(dir.resolve("Hello.java"), "void main() { IO.println(Runtime.version().feature()); }");
+    }
+
+    @Test
+    void anOlderDefaultJdkIsPassedOver() throws Exception {
+        Path old = jdk17();
+        String path = String.join(File.pathSeparator, old + "/bin", Child.JDK + "/bin", System.getenv("PATH"));
+        var child = gosched(dir, "run", "Hello.java").env("JAVA_HOME", old).env("PATH", path);
+
+        assertThat(child.run().cleanOutput()).containsExactly("25");
+    }
+
+    @Test
+    void aChosenJdkOfAnotherVersionIsRefused() throws Exception {
+        Path old = jdk17();
+
+        assertThat(gosched(dir, "run", "Hello.java")
+                        .env("GOSCHED_JDK", old)
+                        .run()
+                        .refusal())
+                .contains("no JDK 25 at " + old);
+    }
+
+    @Test
+    void withNoSuitableJdkBothScriptsSaySo() throws Exception {
+        // This machine has a JDK 25, so a copy of the scripts looks for a version that nobody has.
+        copySources(Home.ROOT.resolve("bin"), dir.resolve("bin"));
+        Path search = dir.resolve("bin/lib/jdk.sh");
+        Files.writeString(search, Files.readString(search).replace("\"25", "\"999"));
+
+        for (String script : List.of("bin/gosched", "bin/mvn")) {
+            assertThat(new Child(dir, dir.resolve(script), "--version").run().refusal())
+                    .contains("no JDK 25 found", "JAVA_HOME");
+        }
+    }
+
+    @Test
+    @Timeout(240)
+    void aFreshCheckoutIsBuiltOnceAndAgainOnlyAfterAnEdit() throws Exception {
+        Path checkout = dir.resolve("a user's checkout");
+        copySources(Home.ROOT, checkout);
+        Path link = Files.createSymbolicLink(dir.resolve("link"), checkout.resolve("bin/gosched"));
+        Callable<Child.Result> hello = () -> new Child(dir, link, "run", "Hello.java").run();
+
+        try (var threads = Executors.newCachedThreadPool()) {
+            assertThat(threads.invokeAll(List.of(hello, hello)))
+                    .map(future -> future.get())
+                    .allSatisfy(
+                            result -> assertThat(result.out()).as(result.err()).isEqualTo("25\n"))
+                    .filteredOn(result -> result.err().contains("building"))
+                    .hasSize(1);
+        }
+        assertThat(hello.call().cleanOutput()).containsExactly("25");
+
+        Files.writeString(checkout.resolve("cli/src/main/java/Broken.java"), "class Broken {");
+        assertThat(hello.call().failure()).contains("Broken.java", "the build failed");
+    }
+
+    private Path jdk17() throws IOException {
+        Path home = dir.resolve("jdk-17");
+        Path bin = Files.createDirectories(home.resolve("bin"));
+        Files.writeString(home.resolve("release"), "JAVA_VERSION=\"17.0.25\"\n");
+        for (String tool : List.of("java", "javac")) {
+            Files.writeString(bin.resolve(tool), "#!/bin/sh\nexit 17\n");
+            Files.setPosixFilePermissions(bin.resolve(tool), PosixFilePermissions.fromString("rwx------"));
+        }
+        return home;
+    }
+
+    private static void copySources(Path from, Path to) throws IOException {
+        Files.copy(from, to, COPY_ATTRIBUTES);
+        if (Files.isDirectory(from)) {
+            try (var entries = Files.newDirectoryStream(from)) {
+                for (Path entry : entries) {
+                    if (!Set.of("target", ".git").contains(entry.getFileName().toString())) {
+                        copySources(entry, to.resolve(entry.getFileName()));
+                    }
+                }
+            }
+        }
+    }
+}
