@@ -11,6 +11,7 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Locale;
 
 /** Windows editors start a file with a byte order mark, which javac takes for an illegal character. */
 final class ByteOrderMarks {
@@ -40,7 +41,9 @@ final class ByteOrderMarks {
 
     private static List<Path> sourcesIn(Path directory) throws IOException {
         try (var entries = Files.list(directory)) {
-            return entries.filter(entry -> entry.toString().endsWith(".java") && Files.isRegularFile(entry))
+            return entries.filter(
+                            entry -> entry.toString().toLowerCase(Locale.ROOT).endsWith(".java"))
+                    .filter(Files::isRegularFile)
                     .toList();
         }
     }

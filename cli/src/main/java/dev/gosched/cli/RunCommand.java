@@ -6,6 +6,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.concurrent.Callable;
 import java.util.jar.Attributes;
 import java.util.jar.JarFile;
@@ -78,10 +79,16 @@ final class RunCommand implements Callable<Integer> {
         }
         // Absolute, so that java takes no name for an option or an @file.
         Path file = program.toAbsolutePath();
+        String name = file.toString().toLowerCase(Locale.ROOT);
         try {
-            if (file.toString().endsWith(".java")) {
-                jvm.add("-cp", classPath(), ByteOrderMarks.removedFrom(file).toString());
-            } else if (file.toString().endsWith(".jar")) {
+            if (name.endsWith(".java")) {
+                jvm.add(
+                        "-cp",
+                        classPath(),
+                        "--source",
+                        "25",
+                        ByteOrderMarks.removedFrom(file).toString());
+            } else if (name.endsWith(".jar")) {
                 requireMainClass();
                 jvm.add("-javaagent:" + Home.RUNTIME_JAR, "-jar", file.toString());
             } else {

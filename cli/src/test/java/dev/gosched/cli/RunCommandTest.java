@@ -135,6 +135,13 @@ class RunCommandTest {
     }
 
     @Test
+    void theExtensionMayBeInCapitals() throws Exception {
+        write("HELLO.JAVA", "class Hello { void main() { IO.println(1); } }");
+
+        assertThat(gosched(dir, "run", "HELLO.JAVA").run().cleanOutput()).containsExactly("1");
+    }
+
+    @Test
     void aFileThatDoesNotCompileGivesTheCompilersMessage() throws Exception {
         write("Broken.java", "void main() {\n    int n = \"text\";\n}\n");
 
