@@ -38,7 +38,7 @@
                 <arg>--add-exports=java.base/jdk.internal.access=dev.gosched</arg>
                 <arg>--add-exports=java.base/jdk.internal.misc=dev.gosched</arg>
                 <arg>--add-exports=java.base/jdk.internal.vm=dev.gosched</arg>
-                <arg>--add-exports=java.base/sun.nio.ch=dev.gosched</arg>
+                <arg>--add-exports=java.base/jdk.internal.vm.annotation=dev.gosched</arg>
               </compilerArgs>
             </configuration>
           </execution>

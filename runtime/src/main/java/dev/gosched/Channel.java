@@ -1,0 +1,223 @@
+package dev.gosched;
+
+import static dev.gosched.internal.sched.WaitReason.CHAN_RECEIVE;
+import static dev.gosched.internal.sched.WaitReason.CHAN_SEND;
+
+import dev.gosched.internal.sched.Interrupts;
+import dev.gosched.internal.sched.WaitLock;
+import dev.gosched.internal.sched.WaitNode;
+import dev.gosched.internal.sched.WaitQueue;
+import dev.gosched.internal.sched.Waiter;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A lock, a ring and two queues of waiters. Whoever arrives second completes the transfer before waking the other, so
+ * nobody retries and nobody can barge in.
+ */
+@SuppressWarnings("ReferenceEquality")
+sealed class Channel<T> extends WaitLock implements Chan<T> permits TimerChannel {
+    /** What a receive gives once the channel is closed and drained, and what a waiter is given when it closes. */
+    static final Object CLOSED = new Object();
+
+    private static final Object SENT = new Object();
+    private static final Object[] NO_BUFFER = {};
+    private static final int FIRST_BUFFER_LENGTH = 128;
+    private static final int MAX_BUFFER_LENGTH = Integer.MAX_VALUE - 8;
+
+    final WaitQueue senders = new WaitQueue();
+    final WaitQueue receivers = new WaitQueue();
+    private final int capacity;
+    private @Nullable Object[] buffer = NO_BUFFER;
+    private int head;
+    private int size;
+    private boolean closed;
+
+    Channel(int capacity) {
+        this.capacity = capacity;
+    }
+
+    @Override
+    public final void send(T value) {
+        if (!(sendOrJoin(value, true) instanceof Waiter waiter)) return;
+        if (!senders.await(waiter, this)) throw Interrupts.during(CHAN_SEND);
+        if (waiter.takeItem() == CLOSED) throw sendOnClosed();
+    }
+
+    @Override
+    public final boolean trySend(T value) {
+        return sendOrJoin(value, false) != null;
+    }
+
+    @Override
+    public final T receive() {
+        return element(receiveItem());
+    }
+
+    @Override
+    public final @Nullable T receiveOrNull() {
+        Object item = receiveItem();
+        return item == CLOSED ? null : element(item);
+    }
+
+    @Override
+    public final @Nullable T tryReceive() {
+        Object item = receiveOrJoin(false);
+        return item == null ? null : element(item);
+    }
+
+    @Override
+    public final Case onSend(@Nullable T value) {
+        return new Send(this, value);
+    }
+
+    @Override
+    public final Receive<T> onReceive() {
+        return new Receive<>(this);
+    }
+
+    @Override
+    public final void close() {
+        if (!tryClose()) throw new ChannelClosedException("close of closed channel");
+    }
+
+    @Override
+    public final int size() {
+        lock();
+        int count = size;
+        unlock();
+        return count;
+    }
+
+    @Override
+    public final int capacity() {
+        return capacity;
+    }
+
+    /** False if it was closed already. */
+    final boolean tryClose() {
+        lock();
+        boolean wasOpen = !closed;
+        closed = true;
+        WaitNode waitingReceivers = receivers.claimAll();
+        WaitNode waitingSenders = senders.claimAll();
+        unlock();
+        WaitNode.completeAll(waitingSenders, CLOSED);
+        WaitNode.completeAll(waitingReceivers, CLOSED);
+        return wasOpen;
+    }
+
+    /** {@link #SENT}. Otherwise the caller's waiter, or null if it will not wait. */
+    private @Nullable Object sendOrJoin(T value, boolean wait) {
+        requireElement(value);
+        WaitNode receiver = null;
+        lock();
+        try {
+            if (!closed) {
+                receiver = receivers.claimFirst();
+                if (receiver == null && put(value)) return SENT;
+                if (receiver == null) return wait ? senders.join(CHAN_SEND, value) : null;
+            }
+        } finally {
+            unlock();
+        }
+        if (receiver == null) throw sendOnClosed();
+        receiver.complete(value);
+        return SENT;
+    }
+
+    private Object receiveItem() {
+        Object item = receiveOrJoin(true);
+        if (!(item instanceof Waiter waiter)) return Objects.requireNonNull(item);
+        if (receivers.await(waiter, this)) return Objects.requireNonNull(waiter.takeItem());
+        receiverLeft();
+        throw Interrupts.during(CHAN_RECEIVE);
+    }
+
+    /** An element or {@link #CLOSED}. Otherwise the caller's waiter, or null if it will not wait. */
+    final @Nullable Object receiveOrJoin(boolean wait) {
+        WaitNode sender;
+        Object item;
+        lock();
+        try {
+            sender = senders.claimFirst();
+            item = take(sender);
+            if (item == null && wait) {
+                receiverJoining();
+                return receivers.join(CHAN_RECEIVE, null);
+            }
+        } finally {
+            unlock();
+        }
+        if (sender != null) sender.complete(null);
+        return item;
+    }
+
+    // The rest are the steps that a select shares. They need the lock, unless they say otherwise.
+
+    /** Whether a send would go through, or fail. A hint without the lock. */
+    final boolean looksSendable() {
+        return size < capacity || !receivers.isEmpty() || closed;
+    }
+
+    /** Whether a receive would go through, or see the end. A hint without the lock. */
+    boolean looksReceivable() {
+        return size > 0 || !senders.isEmpty() || closed;
+    }
+
+    /** Buffers the value if there is room. */
+    private boolean put(Object value) {
+        if (size == buffer.length && !grow()) return false;
+        int tail = head - (buffer.length - size);
+        buffer[tail < 0 ? tail + buffer.length : tail] = value;
+        size++;
+        return true;
+    }
+
+    /**
+     * The oldest element, {@link #CLOSED}, or null if there is neither.
+     *
+     * @param sender the oldest waiting sender, claimed; its value is taken or fills the freed slot
+     */
+    @Nullable
+    Object take(@Nullable WaitNode sender) {
+        if (size == 0) return sender != null ? sender.item() : closed ? CLOSED : null;
+        Object element = buffer[head];
+        buffer[head] = sender != null ? sender.item() : null; // a sender waits only when the tail has met the head
+        if (++head == buffer.length) head = 0;
+        if (sender == null) size--;
+        return element;
+    }
+
+    /** A receiver is about to wait. */
+    void receiverJoining() {}
+
+    /** A receiver has stopped waiting, with nothing. Called without the lock. */
+    void receiverLeft() {}
+
+    private boolean grow() {
+        if (size == capacity) return false;
+        long wanted = Math.min(capacity, Math.max(FIRST_BUFFER_LENGTH, 2L * size));
+        if (size == MAX_BUFFER_LENGTH) throw new OutOfMemoryError("a channel's buffer cannot be longer");
+        @Nullable Object[] longer = new Object[(int) Math.min(wanted, MAX_BUFFER_LENGTH)];
+        System.arraycopy(buffer, head, longer, 0, size - head);
+        System.arraycopy(buffer, 0, longer, size - head, head);
+        buffer = longer;
+        head = 0;
+        return true;
+    }
+
+    @SuppressWarnings({"unchecked", "TypeParameterUnusedInFormals"})
+    static <T> T element(Object item) {
+        if (item == CLOSED) throw new ChannelClosedException("receive from closed channel");
+        return (T) item;
+    }
+
+    static Object requireElement(@Nullable Object value) {
+        return Objects.requireNonNull(value, "a channel does not carry null elements");
+    }
+
+    static ChannelClosedException sendOnClosed() {
+        return new ChannelClosedException("send on closed channel");
+    }
+}

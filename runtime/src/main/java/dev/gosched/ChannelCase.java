@@ -1,0 +1,32 @@
+package dev.gosched;
+
+import dev.gosched.internal.sched.WaitNode;
+import dev.gosched.internal.sched.WaitQueue;
+import org.jspecify.annotations.Nullable;
+
+/** A send or a receive, in the steps into which {@link Select} takes it apart. */
+abstract sealed class ChannelCase extends Case permits Send, Receive {
+    final Channel<?> channel;
+
+    ChannelCase(Channel<?> channel) {
+        this.channel = channel;
+    }
+
+    /** A hint without the channel's lock. With it, false is certain. */
+    abstract boolean looksReady();
+
+    /** The whole operation, if it needs no wait. Takes the lock itself. */
+    abstract boolean tryNow();
+
+    /** Where the case waits. */
+    abstract WaitQueue queue();
+
+    /** With the lock. */
+    abstract void join(WaitNode node);
+
+    /** Another case won, and this one has left its queue. */
+    void withdrawn() {}
+
+    /** Takes what a waker gave the case's node. */
+    abstract void finish(@Nullable Object item);
+}

@@ -1,0 +1,61 @@
+package dev.gosched;
+
+import dev.gosched.internal.sched.Scheduler;
+import dev.gosched.internal.sched.Scope;
+import dev.gosched.internal.sched.Timeout;
+import dev.gosched.internal.sched.WaitLock;
+import java.time.Duration;
+import java.time.Instant;
+
+/** What {@link Go#afterFunc} returns. */
+final class FunctionTimer extends Timeout implements Timer {
+    private static final long STOPPED = -1;
+
+    private final Scheduler scheduler = Scheduler.current();
+    private final WaitLock lock = new WaitLock();
+    private final Scope scope;
+    private final Body body;
+    private long due = STOPPED;
+
+    FunctionTimer(Scope scope, Body body) {
+        this.scope = scope;
+        this.body = body;
+    }
+
+    @Override
+    public ReceiveChan<Instant> chan() {
+        throw new IllegalStateException("a timer from afterFunc has no channel");
+    }
+
+    @Override
+    public boolean stop() {
+        return set(STOPPED);
+    }
+
+    @Override
+    public boolean reset(Duration delay) {
+        return set(scheduler.clock().after(Durations.nanos(delay)));
+    }
+
+    private boolean set(long newDue) {
+        lock.lock();
+        try {
+            boolean wasPending = due != STOPPED;
+            if (newDue == STOPPED) disarm();
+            else arm(scheduler, newDue);
+            due = newDue;
+            return wasPending;
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    @Override
+    protected void fire(long now) {
+        lock.lock();
+        boolean isDue = due != STOPPED && due <= now;
+        if (isDue) due = STOPPED;
+        lock.unlock();
+        if (isDue) scheduler.spawn(new BodyGoroutine(scope, body));
+    }
+}

@@ -1,0 +1,192 @@
+package dev.gosched;
+
+import dev.gosched.internal.sched.Interrupts;
+import dev.gosched.internal.sched.Scheduler;
+import dev.gosched.internal.sched.Scope;
+import dev.gosched.internal.sched.WaitReason;
+import dev.gosched.internal.sched.Waiter;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CancellationException;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Go's keywords and runtime functions, for {@code import static dev.gosched.Go.*}.
+ *
+ * <p>Everything here works on any thread: a goroutine, a platform thread or a plain virtual thread. An operation that is
+ * ready succeeds whatever the interrupt status. An interrupt ends one that is blocked with a
+ * {@link CancellationException} and leaves the status set; the operation has then had no effect.
+ */
+public final class Go {
+    private static volatile @Nullable UnaryOperator<Body> propagation;
+
+    private Go() {}
+
+    // Goroutines
+
+    /**
+     * Starts a goroutine, which belongs to the caller's {@link #run} if there is one. It inherits nothing else: no thread
+     * locals, scoped values or context class loader; see {@link #propagate}. Goroutines never keep the JVM alive.
+     */
+    public static void go(Body body) {
+        Scheduler.current().spawn(new BodyGoroutine(Scope.current(), propagated(body)));
+    }
+
+    /** Starts a goroutine that belongs to no {@link #run}. Its failure goes to the uncaught-exception handler. */
+    public static void goDetached(Body body) {
+        Scheduler.current().spawn(new BodyGoroutine(Scope.ROOT, propagated(body)));
+    }
+
+    /** Starts a goroutine with a result. */
+    public static <T extends @Nullable Object> Task<T> async(Callable<? extends T> callable) {
+        Objects.requireNonNull(callable, "the callable is null");
+        Task<T> task = new Task<>();
+        task.start(callable);
+        return task;
+    }
+
+    /**
+     * Runs a main goroutine and waits for it. When it returns, or when any descendant fails, the remaining descendants are
+     * interrupted; they are not waited for.
+     *
+     * <p>The first failure is thrown, with later ones suppressed in it and those that the interrupt caused left out. One
+     * that comes after this has returned goes to the uncaught-exception handler.
+     *
+     * @throws GoException around a checked failure; an unchecked one is thrown as it is
+     */
+    public static void run(Body main) {
+        Scheduler scheduler = Scheduler.current();
+        Body body = propagated(main);
+        new Run().execute(scheduler, body);
+    }
+
+    /**
+     * Registers a way to carry context, such as a logger's MDC, into every goroutine. The operator is applied to each body
+     * on the thread that starts it. If several are registered, all apply, the last outermost.
+     */
+    public static synchronized void propagate(UnaryOperator<Body> operator) {
+        Objects.requireNonNull(operator, "the operator is null");
+        UnaryOperator<Body> earlier = propagation;
+        propagation = earlier == null ? operator : body -> operator.apply(earlier.apply(body));
+    }
+
+    static Body propagated(Body body) {
+        Objects.requireNonNull(body, "the body is null");
+        UnaryOperator<Body> operator = propagation;
+        return operator == null
+                ? body
+                : Objects.requireNonNull(operator.apply(body), "a propagate operator returned null");
+    }
+
+    // Scheduling
+
+    /** Lets other goroutines run: Go's {@code runtime.Gosched}. */
+    public static void yieldNow() {
+        Scheduler.yieldNow();
+    }
+
+    /**
+     * Makes a call that is known to block its thread, such as a slow native one, having first handed the P to other
+     * goroutines. Without this, the hand-off comes about a millisecond later.
+     */
+    public static <T extends @Nullable Object, X extends Throwable> T blocking(BlockingCall<T, X> call) throws X {
+        Objects.requireNonNull(call, "the call is null");
+        Scheduler.beforeBlocking();
+        try {
+            return call.call();
+        } finally {
+            Scheduler.checkpoint();
+        }
+    }
+
+    /** The same as {@link #blocking(BlockingCall)}, for a call with no result. */
+    @SuppressWarnings("overloads")
+    public static <X extends Throwable> void blocking(BlockingCall.Action<X> call) throws X {
+        Objects.requireNonNull(call, "the call is null");
+        Go.<Boolean, X>blocking(() -> {
+            call.run();
+            return true;
+        });
+    }
+
+    /** How many goroutines can run at once: Go's {@code GOMAXPROCS}. The property {@code gosched.procs} sets it. */
+    public static int maxProcs() {
+        return Scheduler.current().procs();
+    }
+
+    /**
+     * Changes {@link #maxProcs}, which then no longer follows the CPU limit. It returns once the change has taken effect.
+     *
+     * @return the number before
+     * @throws IllegalArgumentException unless the number is from 1 to 32,767
+     */
+    public static int setMaxProcs(int procs) {
+        return Scheduler.current().setProcs(procs);
+    }
+
+    /** How many goroutines have been started and have not ended, plain virtual threads that gosched runs included. */
+    public static int goroutineCount() {
+        return Math.clamp(Scheduler.current().goroutineCount(), 0, Integer.MAX_VALUE);
+    }
+
+    // Select
+
+    /**
+     * Waits until a case can go ahead, carries out exactly that one, and returns its index. Among those that are ready it
+     * chooses uniformly. With no case that can ever be ready, it waits until interrupted.
+     *
+     * @throws ChannelClosedException if it chooses a send on a closed channel
+     * @throws IllegalArgumentException for more than 65,536 cases, or two {@link #otherwise} cases
+     */
+    public static int select(Case... cases) {
+        return Select.run(cases);
+    }
+
+    /** The same as {@link #select(Case...)}. */
+    public static int select(List<? extends Case> cases) {
+        return Select.run(cases.toArray(new Case[0]));
+    }
+
+    /** Go's {@code default}: the case that a select takes if, at one instant, no other is ready. */
+    public static Case otherwise() {
+        return Case.OTHERWISE;
+    }
+
+    // Time
+
+    /** Waits for at least the duration. If that is not positive, it returns at once. */
+    public static void sleep(Duration duration) {
+        long nanos = Durations.nanos(duration);
+        if (nanos > 0 && !Waiter.sleep(nanos)) throw Interrupts.during(WaitReason.SLEEP);
+    }
+
+    /** A channel that delivers the time, once, after the delay. It costs nothing once nobody refers to it. */
+    public static ReceiveChan<Instant> after(Duration delay) {
+        return new TimerChannel(Durations.nanos(delay), 0);
+    }
+
+    /** Like {@link #after}, but it can be stopped and reset. */
+    public static Timer timer(Duration delay) {
+        return new ChannelTimer(delay);
+    }
+
+    /**
+     * Delivers the time after each period.
+     *
+     * @throws IllegalArgumentException if the period is not positive
+     */
+    public static Ticker ticker(Duration period) {
+        return new Ticker(period);
+    }
+
+    /** Starts a goroutine after the delay, as {@link #go} would now. */
+    public static Timer afterFunc(Duration delay, Body body) {
+        Timer timer = new FunctionTimer(Scope.current(), propagated(body));
+        timer.reset(delay);
+        return timer;
+    }
+}

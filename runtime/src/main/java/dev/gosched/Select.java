@@ -1,0 +1,145 @@
+package dev.gosched;
+
+import dev.gosched.internal.sched.Interrupts;
+import dev.gosched.internal.sched.Machine;
+import dev.gosched.internal.sched.Scheduler;
+import dev.gosched.internal.sched.WaitLock;
+import dev.gosched.internal.sched.WaitNode;
+import dev.gosched.internal.sched.WaitReason;
+import dev.gosched.internal.sched.Waiter;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Go's select. While some case looks ready, it draws one of those and locks that channel alone. Only to conclude that none
+ * is ready, and so to take the default or to wait, does it hold every channel's lock at once.
+ */
+@SuppressWarnings("ReferenceEquality")
+final class Select {
+    static final int MAX_CASES = 65_536;
+
+    private static final int NONE = -1;
+
+    private Select() {}
+
+    static int run(Case[] cases) {
+        int otherwise = validate(cases);
+        while (true) {
+            int drawn = drawReady(cases);
+            if (drawn != NONE) {
+                if (((ChannelCase) cases[drawn]).tryNow()) return drawn;
+            } else if (otherwise != NONE) {
+                if (noneIsReady(cases, null, null)) return otherwise;
+            } else {
+                Waiter waiter = Waiter.ofCaller();
+                WaitNode[] nodes = waiter.nodes(cases.length);
+                if (noneIsReady(cases, waiter, nodes)) return await(cases, waiter, nodes);
+            }
+        }
+    }
+
+    /** Returns the index of the default case, if there is one. */
+    private static int validate(Case[] cases) {
+        if (cases.length > MAX_CASES) {
+            throw new IllegalArgumentException("a select has at most " + MAX_CASES + " cases, not " + cases.length);
+        }
+        int otherwise = NONE;
+        for (int i = 0; i < cases.length; i++) {
+            if (Objects.requireNonNull(cases[i], "a case is null; disable one with when(false)") != Case.OTHERWISE)
+                continue;
+            if (otherwise != NONE) throw new IllegalArgumentException("a select has at most one otherwise()");
+            otherwise = i;
+        }
+        return otherwise;
+    }
+
+    /** Each of the cases that look ready has the same chance: the nth replaces the choice so far once in n times. */
+    private static int drawReady(Case[] cases) {
+        int drawn = NONE;
+        int ready = 0;
+        for (int i = 0; i < cases.length; i++) {
+            if (cases[i] instanceof ChannelCase c && c.looksReady() && (++ready == 1 || Scheduler.random(ready) == 0)) {
+                drawn = i;
+            }
+        }
+        return drawn;
+    }
+
+    /** Whether, at one instant, no case is ready. If so, the waiter, if any, joins every queue at that instant. */
+    private static boolean noneIsReady(Case[] cases, @Nullable Waiter waiter, WaitNode @Nullable [] nodes) {
+        Machine m = Machine.enterOrYield();
+        int rank = WaitLock.rankOfCaller();
+        try {
+            lockAll(cases, rank);
+            for (Case each : cases) {
+                if (each instanceof ChannelCase c && c.looksReady()) return false;
+            }
+            if (waiter != null && nodes != null) joinAll(cases, waiter, nodes);
+            return true;
+        } finally {
+            unlockAll(cases, rank);
+            Machine.exit(m);
+        }
+    }
+
+    private static void lockAll(Case[] cases, int rank) {
+        for (int i = 0; i < cases.length; i++) {
+            if (cases[i] instanceof ChannelCase c && !c.channel.acquireAs(rank)) {
+                unlockAll(cases, rank);
+                c.channel.awaitFree();
+                i = -1;
+            }
+        }
+    }
+
+    private static void unlockAll(Case[] cases, int rank) {
+        for (Case each : cases) {
+            if (each instanceof ChannelCase c) c.channel.releaseAs(rank);
+        }
+    }
+
+    private static void joinAll(Case[] cases, Waiter waiter, WaitNode[] nodes) {
+        waiter.begin(reason(cases));
+        try {
+            for (int i = 0; i < cases.length; i++) {
+                if (cases[i] instanceof ChannelCase c) c.join(nodes[i]);
+            }
+        } catch (VirtualMachineError cannotArmATimer) {
+            for (int i = 0; i < cases.length; i++) {
+                if (cases[i] instanceof ChannelCase c && c.queue().remove(nodes[i])) nodes[i].takeItem();
+            }
+            waiter.abandon();
+            throw cannotArmATimer;
+        }
+    }
+
+    private static int await(Case[] cases, Waiter waiter, WaitNode[] nodes) {
+        int winner = NONE;
+        try {
+            winner = waiter.awaitAny();
+        } finally {
+            withdrawAllBut(winner, cases, nodes);
+        }
+        if (winner < 0) throw Interrupts.during(reason(cases));
+        ((ChannelCase) cases[winner]).finish(nodes[winner].takeItem());
+        return winner;
+    }
+
+    private static void withdrawAllBut(int winner, Case[] cases, WaitNode[] nodes) {
+        for (int i = 0; i < cases.length; i++) {
+            if (i == winner || !(cases[i] instanceof ChannelCase c)) continue;
+            c.channel.lock();
+            c.queue().remove(nodes[i]);
+            c.channel.unlock();
+            nodes[i].takeItem();
+            c.withdrawn();
+        }
+    }
+
+    private static WaitReason reason(Case[] cases) {
+        for (Case each : cases) {
+            if (each instanceof ChannelCase) return WaitReason.SELECT;
+        }
+        return WaitReason.SELECT_NO_CASES;
+    }
+}

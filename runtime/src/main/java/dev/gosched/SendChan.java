@@ -1,0 +1,43 @@
+package dev.gosched;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The sending end of a channel: Go's {@code chan<- T}.
+ *
+ * @param <T> the elements
+ */
+public interface SendChan<T> extends AutoCloseable {
+    /**
+     * Gives the value to the oldest waiting receiver, or else buffers it, or else waits.
+     *
+     * @throws ChannelClosedException if the channel is closed, also during the wait
+     * @throws java.util.concurrent.CancellationException if interrupted while waiting; the value was then not sent
+     * @throws NullPointerException if the value is null
+     */
+    void send(T value);
+
+    /**
+     * Sends only if that needs no wait, and says whether it did.
+     *
+     * @throws ChannelClosedException if the channel is closed
+     */
+    boolean trySend(T value);
+
+    /** A case of {@link Go#select} that sends the value. It may be null only if {@link Case#when} disables the case. */
+    Case onSend(@Nullable T value);
+
+    /**
+     * Ends sending. Receivers get what is buffered and then see the end; waiting senders fail.
+     *
+     * @throws ChannelClosedException if it is closed already
+     */
+    @Override
+    void close();
+
+    /** How many elements are buffered. */
+    int size();
+
+    /** How many elements can be buffered. */
+    int capacity();
+}

@@ -1,0 +1,141 @@
+package dev.gosched;
+
+import dev.gosched.internal.sched.Interrupts;
+import dev.gosched.internal.sched.Scheduler;
+import dev.gosched.internal.sched.Scope;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A goroutine with a result, from {@link Go#async}. Its failure belongs to whoever reads it, and does not end a
+ * {@link Go#run}. If nobody does, it goes to the uncaught-exception handler when the task is collected or the JVM exits.
+ *
+ * @param <T> the result
+ */
+public final class Task<T extends @Nullable Object> {
+    private final Channel<Void> done = new Channel<>(0);
+
+    // Guarded by this monitor, which also keeps an interrupt from reaching the thread after the task has left it.
+    private @Nullable Thread runner;
+    private boolean cancelled;
+    private boolean ended;
+    private boolean read;
+    private @Nullable T result;
+    private @Nullable Throwable failure;
+    private @Nullable UnreadFailure unread;
+    private @Nullable CompletableFuture<T> future;
+
+    Task() {}
+
+    /**
+     * Waits for the task to end, and gives its result. An unchecked failure is thrown as it is.
+     *
+     * @throws GoException around a checked failure
+     * @throws CancellationException if the task was cancelled, or the caller is interrupted while it waits
+     */
+    @SuppressWarnings("NullAway") // the result is null only if T allows it
+    public T await() {
+        done.receiveOrNull();
+        if (failure == null) return result;
+        markRead();
+        throw GoException.unchecked(failure);
+    }
+
+    /**
+     * Interrupts the task, or keeps it from starting. Once it has unwound, {@link #await} throws
+     * {@link CancellationException}, unless it failed for some other reason.
+     *
+     * @return false if it had ended or been cancelled already
+     */
+    public boolean cancel() {
+        synchronized (this) {
+            if (ended || cancelled) return false;
+            cancelled = true;
+            if (runner != null) {
+                runner.interrupt();
+                return true;
+            }
+        }
+        end(null);
+        return true;
+    }
+
+    /** Whether {@link #await} would return or throw at once. */
+    public boolean isDone() {
+        return done.receiveOrJoin(false) != null;
+    }
+
+    /** A case of {@link Go#select} that is ready once the task has ended. */
+    public Case onDone() {
+        return done.onReceive();
+    }
+
+    /** A future with the task's outcome, which counts as reading it. Cancelling the future cancels the task. */
+    @SuppressWarnings("FutureReturnValueIgnored")
+    public CompletableFuture<T> toFuture() {
+        CompletableFuture<T> created = new CompletableFuture<>();
+        boolean hasEnded;
+        synchronized (this) {
+            if (future != null) return future;
+            future = created;
+            hasEnded = ended;
+        }
+        markRead();
+        if (hasEnded) complete(created);
+        else
+            created.whenComplete((_, thrown) -> {
+                if (thrown instanceof CancellationException) cancel();
+            });
+        return created;
+    }
+
+    /** The propagation goes inside, so that the task ends even if an operator fails or never runs the body. */
+    void start(Callable<? extends T> callable) {
+        Body body = Go.propagated(() -> result = callable.call());
+        Scheduler.current().spawn(new BodyGoroutine(Scope.current(), () -> run(body)));
+    }
+
+    private void run(Body body) {
+        synchronized (this) {
+            if (cancelled) return;
+            runner = Thread.currentThread();
+        }
+        Throwable thrown = null;
+        try {
+            body.run();
+        } catch (Throwable e) {
+            thrown = e;
+        }
+        end(thrown);
+    }
+
+    private void end(@Nullable Throwable thrown) {
+        boolean byInterrupt = thrown != null && Interrupts.caused(thrown);
+        CompletableFuture<T> dependent;
+        synchronized (this) {
+            boolean asAsked = cancelled && (thrown == null || byInterrupt);
+            failure = asAsked ? new CancellationException("the task was cancelled") : thrown;
+            runner = null;
+            ended = true;
+            dependent = future;
+            boolean expected = asAsked || (byInterrupt && Scope.current().isCancelled());
+            boolean hasReader = read && (dependent == null || !dependent.isDone());
+            if (failure != null && !expected && !hasReader) unread = new UnreadFailure(this, failure);
+        }
+        done.close();
+        if (dependent != null) complete(dependent);
+    }
+
+    @SuppressWarnings("NullAway") // the result is null only if T allows it
+    private void complete(CompletableFuture<T> dependent) {
+        if (failure != null) dependent.completeExceptionally(failure);
+        else dependent.complete(result);
+    }
+
+    private synchronized void markRead() {
+        read = true;
+        if (unread != null) unread.markRead();
+    }
+}

@@ -1,0 +1,50 @@
+package dev.gosched.internal.jvm;
+
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
+import java.lang.foreign.Arena;
+import java.lang.foreign.FunctionDescriptor;
+import java.lang.foreign.Linker;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.SymbolLookup;
+import java.lang.invoke.MethodHandle;
+import java.nio.file.Path;
+
+/** Calls into the C library and the JVM. First use costs a tenth of a second, so it belongs on a background thread. */
+@SuppressWarnings("restricted")
+final class Foreign {
+    static {
+        Module self = Foreign.class.getModule();
+        if (self.isNamed()) Jdk.LANG.addEnableNativeAccess(self);
+        else Jdk.LANG.addEnableNativeAccessToAllUnnamed();
+    }
+
+    static final Linker LINKER = Linker.nativeLinker();
+
+    private static final MethodHandle CALL =
+            LINKER.downcallHandle(FunctionDescriptor.of(JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG));
+
+    private Foreign() {}
+
+    static long libc(String function) {
+        return LINKER.defaultLookup().findOrThrow(function).address();
+    }
+
+    static long find(Path library, String function) {
+        return SymbolLookup.libraryLookup(library, Arena.global())
+                .findOrThrow(function)
+                .address();
+    }
+
+    /**
+     * Calls a function of up to four integers or pointers. They travel in registers, so it ignores those that it does not
+     * take. Cast the result if the function returns an {@code int}.
+     */
+    static long call(long function, long a, long b, long c, long d) {
+        try {
+            return (long) CALL.invokeExact(MemorySegment.ofAddress(function), a, b, c, d);
+        } catch (Throwable e) {
+            throw Jdk.unchecked(e);
+        }
+    }
+}

@@ -1,0 +1,152 @@
+package dev.gosched.internal.jvm;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.MethodType;
+import java.lang.reflect.Method;
+import java.util.Objects;
+import jdk.internal.access.JavaLangAccess;
+import jdk.internal.access.SharedSecrets;
+import jdk.internal.misc.Unsafe;
+import jdk.internal.misc.VM;
+import org.jspecify.annotations.Nullable;
+
+/** The way into the JDK: checks its version, turns the user's one flag into all the access we need, finds members. */
+public final class Jdk {
+    private static final int SUPPORTED_VERSION = 25;
+
+    // Flags of the JVM's class definer: hidden, kept as long as its loader, and with @jdk.internal.vm.annotation
+    // obeyed.
+    private static final int PRIVILEGED_HIDDEN_CLASS = 0x2 | 0x4 | 0x8;
+
+    static {
+        checkVersion(Runtime.version().feature());
+        exportInternals();
+    }
+
+    static final Unsafe UNSAFE = Unsafe.getUnsafe();
+    static final JavaLangAccess LANG = SharedSecrets.getJavaLangAccess();
+
+    private Jdk() {}
+
+    /** Throws {@link UnsupportedJvmError} unless gosched can run here. The class initialiser does the work. */
+    public static void check() {}
+
+    /** Whether the JVM was started with a debugger's agent. */
+    public static boolean isDebugged() {
+        String[] arguments = VM.getRuntimeArguments();
+        for (int i = 0; arguments != null && i < arguments.length; i++) {
+            if (arguments[i].startsWith("-agentlib:jdwp") || arguments[i].startsWith("-Xrunjdwp")) return true;
+        }
+        return false;
+    }
+
+    static void checkVersion(int version) {
+        if (version != SUPPORTED_VERSION) {
+            throw new UnsupportedJvmError(
+                    "gosched drives the virtual threads of JDK " + SUPPORTED_VERSION + " only, and this is JDK "
+                            + version,
+                    null);
+        }
+    }
+
+    private static void exportInternals() {
+        Module base = Object.class.getModule();
+        Module self = Jdk.class.getModule();
+        if (!base.isOpen("java.lang", self)) {
+            String target = self.isNamed() ? self.getName() : "ALL-UNNAMED";
+            throw new UnsupportedJvmError("gosched needs the JVM flag --add-opens java.base/java.lang=" + target, null);
+        }
+        try {
+            Method export = Module.class.getDeclaredMethod("implAddExports", String.class, Module.class);
+            export.setAccessible(true);
+            export.invoke(base, "jdk.internal.access", self);
+        } catch (ReflectiveOperationException e) {
+            throw lacks("Module.implAddExports", e);
+        }
+        SharedSecrets.getJavaLangAccess().addExports(base, "jdk.internal.misc", self);
+        SharedSecrets.getJavaLangAccess().addOpens(base, "jdk.internal.vm", self);
+    }
+
+    static Class<?> type(String name) {
+        try {
+            return Class.forName(name, true, null);
+        } catch (ClassNotFoundException e) {
+            throw lacks(name, e);
+        }
+    }
+
+    static long offset(Class<?> owner, String field) {
+        try {
+            return UNSAFE.objectFieldOffset(owner, field);
+        } catch (InternalError e) {
+            throw lacks(owner.getName() + "." + field, e);
+        }
+    }
+
+    /** An instance method, with every reference type erased to {@code Object}. */
+    static MethodHandle method(Class<?> owner, String name, Class<?> result, Class<?>... parameters) {
+        try {
+            return erased(lookupIn(owner).findVirtual(owner, name, MethodType.methodType(result, parameters)));
+        } catch (ReflectiveOperationException e) {
+            throw lacks(owner.getName() + "." + name, e);
+        }
+    }
+
+    /** A static method, with every reference type erased to {@code Object}. */
+    static MethodHandle staticMethod(Class<?> owner, String name, Class<?> result, Class<?>... parameters) {
+        try {
+            return erased(lookupIn(owner).findStatic(owner, name, MethodType.methodType(result, parameters)));
+        } catch (ReflectiveOperationException e) {
+            throw lacks(owner.getName() + "." + name, e);
+        }
+    }
+
+    /** A constructor, with every reference type erased to {@code Object}. */
+    static MethodHandle constructor(Class<?> owner, Class<?>... parameters) {
+        try {
+            return erased(lookupIn(owner).findConstructor(owner, MethodType.methodType(void.class, parameters)));
+        } catch (ReflectiveOperationException e) {
+            throw lacks("the constructor of " + owner.getName(), e);
+        }
+    }
+
+    /**
+     * An instance of a copy of one of our classes in which the JVM obeys its internal annotations. It ignores them on
+     * ordinary application classes.
+     */
+    static Object privilegedInstance(String simpleName) {
+        try (InputStream in = Jdk.class.getResourceAsStream(simpleName.concat(".class"))) {
+            byte[] code = Objects.requireNonNull(in, simpleName).readAllBytes();
+            String name = Jdk.class.getPackageName().concat(".").concat(simpleName);
+            return UNSAFE.allocateInstance(LANG.defineClass(
+                    Jdk.class.getClassLoader(), Jdk.class, name, code, null, true, PRIVILEGED_HIDDEN_CLASS, null));
+        } catch (IOException | InstantiationException e) {
+            throw new UnsupportedJvmError("gosched cannot load its class " + simpleName, e);
+        }
+    }
+
+    /** For the {@code Throwable} that a method handle declares; the methods behind ours throw nothing checked. */
+    static RuntimeException unchecked(Throwable failure) {
+        if (failure instanceof Error error) throw error;
+        return failure instanceof RuntimeException exception ? exception : new IllegalStateException(failure);
+    }
+
+    static UnsupportedJvmError lacks(String what, @Nullable Throwable cause) {
+        return new UnsupportedJvmError(
+                "gosched cannot drive " + System.getProperty("java.vm.name") + " " + Runtime.version() + ": it lacks "
+                        + what + ". Use a HotSpot build of JDK " + SUPPORTED_VERSION,
+                cause);
+    }
+
+    private static MethodHandles.Lookup lookupIn(Class<?> owner) throws IllegalAccessException {
+        LANG.addOpens(owner.getModule(), owner.getPackageName(), Jdk.class.getModule());
+        return MethodHandles.privateLookupIn(owner, MethodHandles.lookup());
+    }
+
+    private static MethodHandle erased(MethodHandle handle) {
+        return handle.asType(handle.type().erase());
+    }
+}

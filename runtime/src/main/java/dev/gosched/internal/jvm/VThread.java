@@ -1,0 +1,248 @@
+package dev.gosched.internal.jvm;
+
+import static dev.gosched.internal.jvm.Jdk.LANG;
+import static dev.gosched.internal.jvm.Jdk.UNSAFE;
+import static dev.gosched.internal.jvm.VirtualThreads.*;
+
+import java.util.concurrent.Executor;
+import java.util.concurrent.locks.LockSupport;
+import jdk.internal.vm.Continuation;
+import jdk.internal.vm.StackableScope;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Our handle on a real virtual thread. It takes the place of the thread's own scheduling task, so the JDK passes it to
+ * the scheduler whenever the thread becomes runnable, and a thread leads back to its handle.
+ *
+ * <p>A thread leaves its carrier <em>directly</em>, through {@link #parkDirectly} or {@link #yieldDirectly}, or the
+ * JDK's way. Either way the JDK's state field stays true, so interrupts and stack traces work.
+ */
+public abstract class VThread implements Runnable {
+    private static final ClassLoader DEFAULT_LOADER = ClassLoader.getSystemClassLoader();
+
+    // Where the JDK's scheduling task, a bound method reference, keeps its thread. Found from the first one seen.
+    private static volatile long taskThreadOffset;
+
+    private final Thread thread;
+    final Continuation continuation;
+
+    // Written by the thread itself; a carrier may read it between claiming the thread and publishing its stop.
+    private boolean leftDirectly;
+
+    /** Makes a thread whose code is {@link #run}. It inherits nothing from the caller. */
+    @SuppressWarnings("this-escape")
+    protected VThread(Executor scheduler) {
+        try {
+            Object created = NEW.invokeExact((Object) scheduler, (Object) null, NO_INHERITED_LOCALS, (Object) this);
+            thread = (Thread) created;
+        } catch (Throwable e) {
+            throw Jdk.unchecked(e);
+        }
+        continuation = attach();
+    }
+
+    /** Takes over a thread that other code made, given the task that the JDK submitted to start it. */
+    @SuppressWarnings("this-escape")
+    protected VThread(Runnable firstTask) {
+        if (taskThreadOffset == 0) taskThreadOffset = Jdk.offset(firstTask.getClass(), "arg$1");
+        thread = (Thread) UNSAFE.getReference(firstTask, taskThreadOffset);
+        continuation = attach();
+    }
+
+    private Continuation attach() {
+        UNSAFE.putReferenceRelease(thread, RUN_CONTINUATION, this);
+        return (Continuation) UNSAFE.getReference(thread, CONTINUATION);
+    }
+
+    /** The handle of a thread, or null for a platform thread or a virtual thread of another scheduler. */
+    public static @Nullable VThread of(Thread thread) {
+        return thread.getClass() == TYPE && UNSAFE.getReference(thread, RUN_CONTINUATION) instanceof VThread handle
+                ? handle
+                : null;
+    }
+
+    /** The thread that a carrier has mounted, or is mounting or unmounting. Racy unless the carrier is held still. */
+    public static @Nullable VThread on(Thread carrier) {
+        Continuation c = LANG.getContinuation(carrier);
+        while (c != null && c.getScope() != LANG.virtualThreadContinuationScope()) c = c.getParent();
+        return c == null ? null : of((Thread) UNSAFE.getReference(UNSAFE.getReference(c, TARGET), TARGET_THREAD));
+    }
+
+    public final Thread thread() {
+        return thread;
+    }
+
+    public final boolean leftDirectly() {
+        return leftDirectly;
+    }
+
+    /** Whether the thread has been started but has not run yet. */
+    public final boolean isFresh() {
+        return state() == STARTED;
+    }
+
+    /** Whether the thread has left in order to yield, and that is not published yet. */
+    public final boolean isYielding() {
+        return state() == YIELDING;
+    }
+
+    public final boolean hasYielded() {
+        return state() == YIELDED;
+    }
+
+    /** Whether the thread is parked with no timeout, and off its carrier. */
+    public final boolean isParked() {
+        return state() == PARKED;
+    }
+
+    public final boolean isDone() {
+        return continuation.isDone();
+    }
+
+    public final boolean isMountedOn(Thread carrier) {
+        return carrier.equals(UNSAFE.getReferenceVolatile(thread, CARRIER));
+    }
+
+    // The carrier's side
+
+    /**
+     * Takes the right to run the thread. A parked thread can be claimed, which spares its waker an atomic operation.
+     * False means that it is running or being inspected: a thread can be queued twice.
+     */
+    public final boolean claim() {
+        int state = state();
+        boolean runnable = state == PARKED || state == YIELDED || state == UNPARKED || state == STARTED;
+        if (!(runnable || state == UNBLOCKED) || !UNSAFE.compareAndSetInt(thread, STATE, state, RUNNING)) return false;
+        if (state == UNPARKED || state == UNBLOCKED) consumeWakeUp(state == UNPARKED ? PARK_PERMIT : BLOCK_PERMIT);
+        return true;
+    }
+
+    private void consumeWakeUp(long permit) {
+        try {
+            CANCEL_TIMEOUT.invokeExact((Object) thread);
+        } catch (Throwable e) {
+            throw Jdk.unchecked(e);
+        }
+        UNSAFE.putBooleanVolatile(thread, permit, false);
+    }
+
+    /** Runs the claimed thread until it leaves. One of the two {@code publish} methods must follow. */
+    public final void resume(Thread carrier) {
+        try {
+            Mounter.INSTANCE.run(carrier, this);
+        } catch (Throwable e) {
+            throw Jdk.unchecked(e);
+        }
+    }
+
+    /** Lets others claim a thread that left directly. True if it is runnable, and the caller must queue it. */
+    public final boolean publishDirectStop(Thread carrier) {
+        boolean parking = UNSAFE.getInt(thread, STATE) == PARKING;
+        // Volatile store, then loads: mirrors unpark and interrupt, which set their flag and then look at the thread.
+        UNSAFE.putIntVolatile(thread, STATE, parking ? PARKED : YIELDED);
+        if (thread.isInterrupted() || UNSAFE.getBooleanVolatile(carrier, INTERRUPTED)) copyInterruptStatusTo(carrier);
+        return !parking || (hasPermit() && UNSAFE.compareAndSetInt(thread, STATE, PARKED, UNPARKED));
+    }
+
+    /** Lets the JDK finish with a thread that ended or left its way. It may take locks and submit the thread. */
+    public final void publishJdkStop() {
+        try {
+            if (isDone()) {
+                UNSAFE.putReference(continuation, STACK, null);
+                AFTER_DONE.invokeExact((Object) thread);
+            } else {
+                AFTER_YIELD.invokeExact((Object) thread);
+            }
+        } catch (Throwable e) {
+            throw Jdk.unchecked(e);
+        }
+    }
+
+    /** Makes a carrier's interrupt status that of this thread if it is mounted there, and clear if none is. */
+    public final void copyInterruptStatusTo(Thread carrier) {
+        synchronized (UNSAFE.getReference(thread, INTERRUPT_LOCK)) {
+            try {
+                if (isMountedOn(carrier)) {
+                    if (thread.isInterrupted()) SET_INTERRUPT.invokeExact((Object) carrier);
+                } else if (carrier.equals(Thread.currentThread())) {
+                    CLEAR_INTERRUPT.invokeExact((Object) carrier);
+                }
+            } catch (Throwable e) {
+                throw Jdk.unchecked(e);
+            }
+        }
+    }
+
+    // The thread's own side
+
+    /** Like {@code LockSupport.park}. False if the thread is pinned, and so has not parked. */
+    public final boolean parkDirectly(Thread carrier) {
+        if (!hasPermit()) return leave(carrier, PARKING);
+        UNSAFE.putBooleanVolatile(thread, PARK_PERMIT, false);
+        return true;
+    }
+
+    /** Like {@code Thread.yield}; does nothing if the thread is pinned. */
+    public final void yieldDirectly(Thread carrier) {
+        leave(carrier, YIELDING);
+    }
+
+    @SuppressWarnings("ReferenceEquality")
+    private boolean leave(Thread carrier, int leavingState) {
+        if (LANG.getContinuation(carrier) != continuation) return false; // inside a nested continuation
+        leftDirectly = true;
+        UNSAFE.putIntRelease(thread, STATE, leavingState);
+        boolean left;
+        try {
+            left = (int) LEAVE.invokeExact() == 0;
+        } catch (Throwable noRoomForTheStack) {
+            left = false;
+        }
+        UNSAFE.storeFence();
+        leftDirectly = false;
+        if (!left) UNSAFE.putIntVolatile(thread, STATE, RUNNING);
+        return left;
+    }
+
+    /** Wipes all that one task could leave on the thread for the next. Checks first, since most leave nothing. */
+    protected final void reset() {
+        StackableScope.popAll();
+        if (UNSAFE.getReference(thread, LOCALS) != null) UNSAFE.putReference(thread, LOCALS, null);
+        if (UNSAFE.getReference(thread, INHERITABLE_LOCALS) != null)
+            UNSAFE.putReference(thread, INHERITABLE_LOCALS, null);
+        if (UNSAFE.getReference(thread, HANDLER) != null) thread.setUncaughtExceptionHandler(null);
+        if (!thread.getName().isEmpty()) thread.setName("");
+        if (!DEFAULT_LOADER.equals(thread.getContextClassLoader())) thread.setContextClassLoader(DEFAULT_LOADER);
+        clearSignals();
+    }
+
+    /** Forgets an interrupt or an unpark. */
+    protected final void clearSignals() {
+        if (thread.isInterrupted()) Thread.interrupted();
+        if (hasPermit()) UNSAFE.putBooleanVolatile(thread, PARK_PERMIT, false);
+    }
+
+    /** Tells JVMTI that the thread is here before it ends, or agents would clean up the carrier's state in its place. */
+    protected final void prepareToEnd() {
+        try {
+            NOTIFY_MOUNT.invokeExact((Object) thread, true);
+            NOTIFY_MOUNT.invokeExact((Object) thread, false);
+        } catch (Throwable e) {
+            throw Jdk.unchecked(e);
+        }
+    }
+
+    /** Wakes the thread whatever it is doing, after every store of the caller's. */
+    public final void unpark() {
+        UNSAFE.fullFence();
+        LockSupport.unpark(thread);
+    }
+
+    private int state() {
+        return UNSAFE.getIntVolatile(thread, STATE);
+    }
+
+    private boolean hasPermit() {
+        return UNSAFE.getBooleanVolatile(thread, PARK_PERMIT);
+    }
+}

@@ -1,0 +1,249 @@
+package dev.gosched.internal.sched;
+
+import dev.gosched.internal.jvm.VThread;
+import dev.gosched.internal.sched.queue.Handles;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The virtual thread that a goroutine runs on. One that gosched made runs goroutine after goroutine, as Go reuses dead
+ * Gs. One that it <em>adopted</em> is somebody's plain virtual thread, which stays one goroutine for life.
+ */
+@SuppressWarnings("ReferenceEquality")
+public final class Fiber extends VThread {
+    private static final VarHandle IDLE = Handles.field(MethodHandles.lookup(), "idle", boolean.class);
+
+    final Scheduler scheduler;
+    final Waiter waiter;
+    private final boolean adopted;
+    private final boolean switchesDirectly;
+    private Goroutine goroutine;
+
+    // Set by the fiber as it enters a cache; whoever takes it out clears this, having given it a new G or none.
+    private volatile boolean idle;
+
+    /** Roughly when it last left an M, on the scheduler's clock. */
+    long stoppedAt;
+
+    // Guarded by the waiter's monitor, so that a cancellation cannot reach a goroutine of another scope.
+    private @Nullable FiberList list;
+
+    // Guarded by the list.
+    @Nullable
+    Fiber previousListed;
+
+    @Nullable
+    Fiber nextListed;
+
+    private Fiber(Scheduler scheduler, Goroutine first) {
+        super(scheduler.pool);
+        this.scheduler = scheduler;
+        this.waiter = new Waiter(thread(), this);
+        this.adopted = false;
+        this.switchesDirectly = scheduler.settings.directSwitch();
+        this.goroutine = first;
+    }
+
+    private Fiber(Scheduler scheduler, Runnable firstTask) {
+        super(firstTask);
+        this.scheduler = scheduler;
+        this.waiter = new Waiter(thread(), this);
+        this.adopted = true;
+        this.switchesDirectly = false; // we could not make it end on a JDK mount
+        this.goroutine = new StandIn(this);
+    }
+
+    /** The fiber of the calling thread, or null if gosched does not schedule it. */
+    public static @Nullable Fiber current() {
+        return of(Thread.currentThread());
+    }
+
+    public static @Nullable Fiber of(Thread thread) {
+        return (Fiber) VThread.of(thread);
+    }
+
+    /** Finds a thread for a G that has not started. */
+    static Fiber lendTo(Goroutine g, Processor p) {
+        Fiber fiber = p.idleFibers.poll();
+        if (fiber == null) {
+            fiber = new Fiber(p.scheduler, g);
+            Scope.THREADS.start(fiber.thread());
+        }
+        g.fiber = fiber;
+        fiber.goroutine = g;
+        IDLE.setRelease(fiber, false);
+        return fiber;
+    }
+
+    static Fiber adopt(Scheduler scheduler, Runnable firstTask) {
+        return new Fiber(scheduler, firstTask);
+    }
+
+    /** The G that it runs. */
+    public Goroutine goroutine() {
+        return goroutine;
+    }
+
+    public Waiter waiter() {
+        return waiter;
+    }
+
+    public Scheduler scheduler() {
+        return scheduler;
+    }
+
+    public boolean isIdle() {
+        return idle;
+    }
+
+    public boolean isAdopted() {
+        return adopted;
+    }
+
+    public long stoppedAt() {
+        return stoppedAt;
+    }
+
+    // The life of a thread that gosched made
+
+    @Override
+    public void run() {
+        try {
+            Scope scope = null;
+            do {
+                if (goroutine.scope != scope) moveTo(goroutine.scope.localList());
+                scope = goroutine.scope;
+                if (scope.isCancelled()) startCancelled();
+                runGoroutine();
+                reset();
+            } while (takeNextGoroutine());
+        } finally {
+            moveTo(null);
+            prepareToEnd();
+        }
+    }
+
+    private void runGoroutine() {
+        try {
+            goroutine.run();
+        } catch (Throwable failure) {
+            try {
+                goroutine.scope.failed(failure);
+            } catch (Throwable noRoomToReport) {
+                // Not even a stack trace could be printed. The fiber must still account for its G.
+            }
+        }
+    }
+
+    /** Takes over the P's next G if that has no thread, with no switch at all. Otherwise waits in the P's cache. */
+    private boolean takeNextGoroutine() {
+        Machine m = Machine.enterOwn();
+        Processor p = m.processor();
+        try {
+            scheduler.ended(p, goroutine);
+            if (p == null) return false;
+            Goroutine next = p.pollUnstarted();
+            if (next != null) {
+                next.fiber = this;
+                goroutine = next;
+                m.dispatch(p, next);
+                return true;
+            }
+            if (!p.idleFibers.hasRoom()) return false;
+            goroutine = new StandIn(this);
+            IDLE.setRelease(this, true);
+            p.idleFibers.add(this);
+        } finally {
+            m.exit();
+        }
+        while (idle) {
+            park();
+            if (thread().isInterrupted()) Thread.interrupted();
+        }
+        clearSignals();
+        return !(goroutine instanceof StandIn);
+    }
+
+    /** Lets a fiber that was taken from a cache end. */
+    void dismiss() {
+        idle = false;
+        unpark();
+    }
+
+    private void moveTo(@Nullable FiberList target) {
+        synchronized (waiter) {
+            if (list != null) list.remove(this);
+            list = target;
+            if (target != null) target.add(this);
+            // A cancellation of the previous scope may have come between two goroutines.
+            if (Thread.currentThread() == thread()) clearSignals();
+        }
+    }
+
+    private void startCancelled() {
+        moveTo(Scope.ROOT.localList());
+        thread().interrupt();
+    }
+
+    /** Interrupts the fiber for its scope's cancellation, unless it has moved on. */
+    void evictFrom(FiberList cancelled) {
+        synchronized (waiter) {
+            if (list != cancelled) return;
+            moveTo(Scope.ROOT.localList());
+            thread().interrupt();
+        }
+    }
+
+    // Parking and waking
+
+    /** Like {@code LockSupport.park}, for the fiber's own thread. */
+    void park() {
+        if (switchesDirectly) {
+            Machine m = Machine.enterOwn();
+            boolean parked = parkDirectly(m);
+            if (!parked) m.announceTimers(); // pinned, so the M will not pass through the scheduler
+            Machine.own().exit();
+            if (parked) return;
+        }
+        LockSupport.park();
+    }
+
+    /** Lets other goroutines run, unless the thread is pinned. */
+    @SuppressWarnings("ThreadPriorityCheck")
+    void yieldNow() {
+        if (switchesDirectly) {
+            yieldDirectly(Machine.enterOwn());
+            Machine.own().exit();
+        } else {
+            Thread.yield();
+        }
+    }
+
+    /** Like {@code LockSupport.unpark}. If the look at the state is stale, the M that finds the entry unparks it. */
+    void wake() {
+        try {
+            if (scheduler.settings.directSwitch() && isParked()) {
+                scheduler.ready(goroutine);
+                return;
+            }
+        } catch (OutOfMemoryError queueCannotGrow) {
+            // The JDK's way keeps trying.
+        }
+        unpark();
+    }
+
+    /** What a queue holds for an adopted thread, which runs its own code, or for an idle one, in which case its id is 0. */
+    private static final class StandIn extends Goroutine {
+        StandIn(Fiber fiber) {
+            super(Scope.ROOT);
+            this.fiber = fiber;
+        }
+
+        @Override
+        protected void run() {
+            throw new AssertionError("a stand-in has no code");
+        }
+    }
+}

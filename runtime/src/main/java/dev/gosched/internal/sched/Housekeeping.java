@@ -1,0 +1,66 @@
+package dev.gosched.internal.sched;
+
+import dev.gosched.internal.jvm.Carrier;
+import dev.gosched.internal.jvm.ProcessFence;
+
+/** Sysmon's slow chores. Those that could block run on threads of their own. */
+final class Housekeeping {
+    private static final long CPU_LIMIT_PERIOD = 1_000_000_000;
+
+    // Linking the process-wide fence takes a tenth of a second of processor time, which only a busy program wins back.
+    private static final long DISPATCHES_BEFORE_LINKING = 200_000;
+
+    private final Scheduler scheduler;
+    private long nextTrim;
+    private long nextCpuLimitCheck;
+    private boolean linkingBegun = ProcessFence.coversAllThreads();
+    private volatile boolean resizing;
+
+    Housekeeping(Scheduler scheduler) {
+        this.scheduler = scheduler;
+        this.nextTrim = scheduler.clock.after(scheduler.settings.idleTimeout());
+        this.nextCpuLimitCheck = scheduler.clock.after(CPU_LIMIT_PERIOD);
+    }
+
+    void run(long now) {
+        if (now >= nextTrim) {
+            nextTrim = now + scheduler.settings.idleTimeout();
+            for (Processor p : scheduler.processors.active().array()) {
+                p.idleFibers.dismissAll();
+                p.timers.trim();
+            }
+        }
+        if (now >= nextCpuLimitCheck) {
+            nextCpuLimitCheck = now + CPU_LIMIT_PERIOD;
+            followCpuLimit();
+        }
+        if (!linkingBegun && dispatches() >= DISPATCHES_BEFORE_LINKING) {
+            linkingBegun = true;
+            Carrier.newServiceThread("gosched-linker", ProcessFence::link).start();
+        }
+    }
+
+    private long dispatches() {
+        long total = 0;
+        for (Processor p : scheduler.processors.active().array()) total += p.dispatches();
+        return total;
+    }
+
+    private void followCpuLimit() {
+        int cpus = Runtime.getRuntime().availableProcessors();
+        if (resizing || !scheduler.followsCpuLimit() || cpus == scheduler.procs()) return;
+        Thread resizer = Carrier.newServiceThread("gosched-resizer", () -> {
+            try {
+                if (scheduler.followsCpuLimit()) scheduler.processors.resize(cpus);
+            } finally {
+                resizing = false;
+            }
+        });
+        resizing = true;
+        try {
+            resizer.start();
+        } catch (OutOfMemoryError refused) {
+            resizing = false;
+        }
+    }
+}

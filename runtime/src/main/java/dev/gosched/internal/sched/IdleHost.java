@@ -1,0 +1,60 @@
+package dev.gosched.internal.sched;
+
+import dev.gosched.internal.sched.queue.IdleProtocol;
+import java.util.concurrent.locks.LockSupport;
+
+/** What the idle protocol needs to know of a scheduler. */
+final class IdleHost implements IdleProtocol.Host<Processor> {
+    private final Scheduler scheduler;
+
+    IdleHost(Scheduler scheduler) {
+        this.scheduler = scheduler;
+    }
+
+    @Override
+    public boolean hasSurplusWork() {
+        // The global queue first: a share is in its ring before it has left there.
+        return !scheduler.global.isEmpty() || !scheduler.hogs.isEmpty() || scheduler.processors.anyHasSurplus();
+    }
+
+    @Override
+    public boolean hasRunNext() {
+        return scheduler.processors.anyHasWork();
+    }
+
+    @Override
+    public long nextTimer() {
+        return scheduler.processors.nextTimer();
+    }
+
+    @Override
+    public boolean isPolling() {
+        return false;
+    }
+
+    @Override
+    public long now() {
+        return scheduler.clock.now();
+    }
+
+    @Override
+    public boolean startWorker(Processor processor) {
+        return scheduler.machines.start(processor);
+    }
+
+    @Override
+    public boolean watch(IdleProtocol.Worker<Processor> watcher, long nanos) {
+        LockSupport.parkNanos(nanos);
+        return false;
+    }
+
+    @Override
+    public void alert(IdleProtocol.Worker<Processor> worker) {
+        LockSupport.unpark(worker.thread);
+    }
+
+    @Override
+    public void becameBusy(boolean last) {
+        scheduler.sysmon.becameBusy(last);
+    }
+}

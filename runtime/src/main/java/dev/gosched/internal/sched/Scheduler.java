@@ -1,0 +1,303 @@
+package dev.gosched.internal.sched;
+
+import dev.gosched.internal.jvm.Jdk;
+import dev.gosched.internal.sched.SchedulerListener.Cause;
+import dev.gosched.internal.sched.SchedulerListener.Stop;
+import dev.gosched.internal.sched.queue.GlobalRunQueue;
+import dev.gosched.internal.sched.queue.IdleProtocol;
+import dev.gosched.internal.sched.queue.Padded;
+import java.lang.invoke.VarHandle;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.LongAdder;
+import org.jspecify.annotations.Nullable;
+
+/** Ps, Ms and what they share, and the ways in which a goroutine becomes runnable. {@link WorkFinder} is the way out. */
+@SuppressWarnings("ReferenceEquality")
+public final class Scheduler extends Padded {
+    private static volatile @Nullable Scheduler shared;
+
+    final Settings settings;
+    final Clock clock;
+    final GlobalRunQueue<Goroutine> global = new GlobalRunQueue<>();
+    final HogQueue hogs;
+    final Processors processors;
+    final Machines machines;
+    final IdleProtocol<Processor> idle;
+    final JdkPool pool;
+    final Sysmon sysmon;
+
+    // Plain, since it is read at every event. Ms see a change at their next switch.
+    @Nullable
+    SchedulerListener listener;
+
+    private final AtomicLong reservedIds = new AtomicLong();
+    private final LongAdder spawnedWithoutP = new LongAdder();
+    private final LongAdder endedWithoutP = new LongAdder();
+    private volatile boolean followsCpuLimit;
+
+    /** Its threads are daemons, and its Ms start when there is work. */
+    public Scheduler(Settings settings, Clock clock) {
+        this.settings = settings;
+        this.clock = clock;
+        this.pool = new JdkPool(this);
+        this.hogs = new HogQueue(this);
+        this.machines = new Machines(this);
+        this.idle = new IdleProtocol<>(new IdleHost(this), settings.idleTimeout());
+        this.processors = new Processors(this);
+        this.sysmon = new Sysmon(this);
+        followsCpuLimit = settings.procs() == 0;
+        processors.resize(followsCpuLimit ? Runtime.getRuntime().availableProcessors() : settings.procs());
+        if (settings.sysmon()) sysmon.start();
+    }
+
+    /** The scheduler of the caller's M, or else the process's own, which starts on first use. */
+    public static Scheduler current() {
+        Machine m = Machine.current();
+        return m != null ? m.scheduler : shared();
+    }
+
+    public static Scheduler shared() {
+        Scheduler scheduler = shared;
+        return scheduler != null ? scheduler : startShared();
+    }
+
+    private static synchronized Scheduler startShared() {
+        Jdk.check();
+        if (shared == null) shared = new Scheduler(Settings.fromSystemProperties(), Clock.SYSTEM);
+        return shared;
+    }
+
+    /** The clock of the caller's M, or the system's. Starts no scheduler. */
+    public static Clock currentClock() {
+        Machine m = Machine.current();
+        return m != null ? m.scheduler.clock : Clock.SYSTEM;
+    }
+
+    // Making goroutines runnable
+
+    /** Starts a goroutine, from any thread. */
+    public void spawn(Goroutine g) {
+        Machine m = Machine.enterOrYield();
+        Processor p = processorOf(m);
+        try {
+            g.id = p != null ? p.newGoroutineId() : reserveIds(1) + 1;
+            countSpawned(p, 1);
+            try {
+                enqueue(m, p, g, Cause.SPAWNED);
+            } catch (OutOfMemoryError notQueued) {
+                countSpawned(p, -1);
+                throw notQueued;
+            }
+        } finally {
+            Machine.exit(m);
+        }
+    }
+
+    /** Queues a G that was waiting, from any thread. */
+    void ready(Goroutine g) {
+        Machine m = Machine.enter();
+        try {
+            enqueue(m, processorOf(m), g, Cause.WOKEN);
+        } finally {
+            Machine.exit(m);
+        }
+    }
+
+    private @Nullable Processor processorOf(@Nullable Machine m) {
+        return m != null && m.scheduler == this ? m.processor() : null;
+    }
+
+    private void enqueue(@Nullable Machine m, @Nullable Processor p, Goroutine g, Cause cause) {
+        if (m == null || p == null) queueGlobally(g, cause);
+        else if (Thread.currentThread() != m) handOff(p, g, cause);
+        else if (m.finder.continuesBatch()) queueLast(p, g, cause);
+        else queueNext(p, g, cause); // between two Gs, so this very M is about to run it
+    }
+
+    /** One G readies another, and will probably park soon. */
+    private void handOff(Processor p, Goroutine g, Cause cause) {
+        if (queueNext(p, g, cause)) return;
+        p.handOffs++;
+        idle.wakeForRunNext();
+    }
+
+    /** True if another G was displaced. */
+    private boolean queueNext(Processor p, Goroutine g, Cause cause) {
+        SchedulerListener listener = this.listener;
+        if (listener != null) listener.queued(g, p, true, cause);
+        Goroutine displaced = p.runQueue.pushNext(g);
+        if (displaced == null) return false;
+        if (listener != null) listener.queued(displaced, p, false, Cause.DISPLACED);
+        idle.wake(); // pushNext fenced after filling runnext, which an M that is giving up also looks at
+        return true;
+    }
+
+    private void queueLast(Processor p, Goroutine g, Cause cause) {
+        SchedulerListener listener = this.listener;
+        if (listener != null) listener.queued(g, p, false, cause);
+        p.runQueue.push(g);
+    }
+
+    void queueGlobally(Goroutine g, Cause cause) {
+        SchedulerListener listener = this.listener;
+        if (listener != null) listener.queued(g, null, false, cause);
+        global.add(g);
+        idle.wake();
+    }
+
+    /**
+     * Queues a G that has just yielded on the calling M. It stays on its P, behind that P's share of the global queue, so
+     * that yielding takes no shared lock and still lets everything else go first.
+     */
+    void requeue(Machine m, Goroutine g) {
+        Processor p = m.processor();
+        if (m.gate.has(Gate.YIELD)) {
+            hogs.addUnmounted(m, g);
+        } else if (p == null) {
+            queueGlobally(g, Cause.YIELDED);
+        } else {
+            moveGlobalShareTo(p);
+            boolean othersWait = p.runQueue.size() > 0 || p.runQueue.hasNext();
+            queueLast(p, g, Cause.YIELDED);
+            if (othersWait) idle.wake(); // no fence: the others were announced, and the count stays the same
+        }
+    }
+
+    boolean moveGlobalShareTo(Processor p) {
+        int moved = global.moveShareTo(p.runQueue, processors.count());
+        SchedulerListener listener = this.listener;
+        if (listener != null) p.runQueue.forEachNewest(moved, g -> listener.queued(g, p, false, Cause.SHARED));
+        return moved > 0;
+    }
+
+    // Giving way
+
+    /** Lets other goroutines, or on any other thread other threads, run. */
+    @SuppressWarnings("ThreadPriorityCheck")
+    public static void yieldNow() {
+        Fiber fiber = Fiber.current();
+        if (fiber != null) fiber.yieldNow();
+        else Thread.yield();
+    }
+
+    /** Hands the caller's P off, if it has one. {@link #checkpoint} gets one back. */
+    public static void beforeBlocking() {
+        Machine m = Machine.enter();
+        try {
+            Processor p = m == null ? null : m.detach();
+            if (m != null && p != null) m.scheduler.handOffBlocked(m, p);
+        } finally {
+            Machine.exit(m);
+        }
+    }
+
+    /** Passes on the P that was just taken from a blocked M. */
+    void handOffBlocked(Machine m, Processor p) {
+        sysmon.handOffs.increment();
+        SchedulerListener listener = this.listener;
+        Fiber fiber = m.mounted();
+        if (listener != null) listener.handedOff(m, p, fiber == null ? null : fiber.goroutine());
+        idle.release(p);
+    }
+
+    /** Gives way if the calling goroutine has lost its P or outrun its slice. */
+    public static void checkpoint() {
+        Machine.exit(Machine.enterOrYield());
+    }
+
+    /** Whether spinning for a lock could pay: its holder may be running, and the caller keeps nothing waiting. */
+    public static boolean canSpin() {
+        Machine m = Machine.current();
+        if (m == null) return true;
+        Processor p = m.processor();
+        IdleProtocol<Processor> idle = m.scheduler.idle;
+        int busy = m.scheduler.processors.count() - idle.idleProcessors() - idle.spinningWorkers();
+        return p != null && busy > 1 && p.runQueue.isEmpty();
+    }
+
+    /** A random number below the bound, for the choices of the scheduler and of select. */
+    public static int random(int bound) {
+        Machine m = Machine.current();
+        return m != null ? m.random(bound) : ThreadLocalRandom.current().nextInt(bound);
+    }
+
+    // Counts and settings
+
+    long reserveIds(int count) {
+        return reservedIds.getAndAdd(count);
+    }
+
+    private void countSpawned(@Nullable Processor p, int change) {
+        if (p != null) p.spawned += change;
+        else spawnedWithoutP.add(change);
+    }
+
+    /** Called inside the gate of the M on which the G ended. */
+    void ended(@Nullable Processor p, Goroutine g) {
+        if (p != null) p.ended++;
+        else endedWithoutP.increment();
+        SchedulerListener listener = this.listener;
+        if (listener != null) listener.stopped(Machine.own(), g, Stop.ENDED);
+    }
+
+    /** Goroutines started so far. */
+    public long spawnedCount() {
+        VarHandle.acquireFence();
+        long count = spawnedWithoutP.sum();
+        for (Processor p : processors.everMade()) count += p.spawned;
+        return count;
+    }
+
+    /** Ends are summed before starts, so a goroutine that lives throughout the call is never missed. */
+    public long goroutineCount() {
+        long ended = endedWithoutP.sum();
+        for (Processor p : processors.everMade()) ended += p.ended;
+        return spawnedCount() - ended;
+    }
+
+    public int procs() {
+        return processors.count();
+    }
+
+    /** Returns the old number. From now on the number no longer follows the CPU limit. */
+    public int setProcs(int procs) {
+        if (procs < 1 || procs > Settings.MAX_PROCS) {
+            throw new IllegalArgumentException(
+                    "the number of Ps must be from 1 to " + Settings.MAX_PROCS + ", not " + procs);
+        }
+        followsCpuLimit = false;
+        return processors.resize(procs);
+    }
+
+    boolean followsCpuLimit() {
+        return followsCpuLimit;
+    }
+
+    public Settings settings() {
+        return settings;
+    }
+
+    public Clock clock() {
+        return clock;
+    }
+
+    public Processors processors() {
+        return processors;
+    }
+
+    public Machines machines() {
+        return machines;
+    }
+
+    public SchedulerStats stats() {
+        return SchedulerStats.of(this);
+    }
+
+    /** There is one listener at a time; null removes it. */
+    public void setListener(@Nullable SchedulerListener listener) {
+        this.listener = listener;
+        global.onOverflow = listener == null ? null : g -> listener.queued(g, null, false, Cause.OVERFLOWED);
+        VarHandle.fullFence();
+    }
+}

@@ -1,0 +1,60 @@
+package dev.gosched.internal.sched;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Watches a scheduler. Calls come from whichever thread acts, mostly from inside an M's gate, so a listener must not
+ * block, enter a monitor that others use, throw, or call back into the scheduler.
+ */
+public interface SchedulerListener {
+    /** Why a G joined a queue. */
+    enum Cause {
+        SPAWNED,
+        WOKEN,
+        YIELDED,
+        /** Another took {@code runnext}. */
+        DISPLACED,
+        /** Its P's ring was full. */
+        OVERFLOWED,
+        /** A P took its share of the global queue. */
+        SHARED,
+        STOLEN,
+        /** The chain of hand-offs that it was part of ran out of time. */
+        SLICE_ENDED,
+        /** Its P went out of service. */
+        RETIRED
+    }
+
+    /** Why a G left its M. */
+    enum Stop {
+        PARKED,
+        YIELDED,
+        /** It gave way when asked to, and waits among the hogs. */
+        PREEMPTED,
+        ENDED
+    }
+
+    /**
+     * The G is in a P's {@code runnext} or ring, or in the global queue if the P is null. One with id 0 stands in for an
+     * idle thread, and no other event mentions it.
+     */
+    default void queued(Goroutine g, @Nullable Processor p, boolean runNext, Cause cause) {}
+
+    /** Comes before each stolen G is reported as queued. */
+    default void stole(Processor thief, Processor victim, int count) {}
+
+    /** The G starts or resumes; also when a preempted G that kept its M is given a P. */
+    default void running(Machine m, Processor p, Goroutine g) {}
+
+    default void stopped(Machine m, Goroutine g, Stop why) {}
+
+    default void acquired(Machine m, Processor p) {}
+
+    default void released(Machine m, Processor p) {}
+
+    /** The M is blocked, or about to be, and has lost its P. The G is null if it is blocked between two. */
+    default void handedOff(Machine m, Processor p, @Nullable Goroutine g) {}
+
+    /** The G has run for too long. Its M has lost its P, unless the G is about to give way by itself. */
+    default void preempted(Machine m, Goroutine g, long nanos) {}
+}

@@ -1,0 +1,56 @@
+package dev.gosched.internal.sched;
+
+/**
+ * A scheduler's gauges and running totals. They are read one by one while it runs, so they need not add up exactly.
+ *
+ * @param threads Ms, whatever they are doing
+ * @param hogs preempted goroutines that are waiting for a P
+ * @param frozen how many of those are stopped on their Ms
+ * @param freezes whether a preempted goroutine is stopped, or only loses its P
+ */
+public record SchedulerStats(
+        int procs,
+        int idleProcs,
+        int threads,
+        int spinningThreads,
+        int idleThreads,
+        long goroutines,
+        int globalQueue,
+        long localQueues,
+        int hogs,
+        int frozen,
+        long spawned,
+        long dispatches,
+        long steals,
+        long handOffs,
+        long preemptions,
+        boolean freezes) {
+
+    static SchedulerStats of(Scheduler scheduler) {
+        long localQueues = 0;
+        long dispatches = 0;
+        long steals = 0;
+        for (Processor p : scheduler.processors.everMade()) {
+            localQueues += p.queued() + (p.hasRunNext() ? 1 : 0);
+            dispatches += p.dispatches();
+            steals += p.steals();
+        }
+        return new SchedulerStats(
+                scheduler.procs(),
+                scheduler.idle.idleProcessors(),
+                scheduler.machines.count(),
+                scheduler.idle.spinningWorkers(),
+                scheduler.idle.idleWorkers(),
+                scheduler.goroutineCount(),
+                scheduler.global.size(),
+                localQueues,
+                scheduler.hogs.size(),
+                scheduler.hogs.freezer.frozenCount(),
+                scheduler.spawnedCount(),
+                dispatches,
+                steals,
+                scheduler.sysmon.handOffs.sum(),
+                scheduler.sysmon.preemptions.sum(),
+                scheduler.hogs.freezer.isAvailable());
+    }
+}

@@ -1,0 +1,112 @@
+package dev.gosched.internal.sched;
+
+import dev.gosched.internal.jvm.Jdk;
+import java.time.Duration;
+import java.util.Locale;
+import java.util.concurrent.TimeUnit;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How a scheduler is set up. docs/operating.md explains each setting.
+ *
+ * @param procs the number of Ps, or 0 to follow the processors that the JVM may use
+ * @param maxThreads the most Ms there may be
+ * @param slice nanoseconds that a goroutine may keep a P while others wait
+ * @param idleTimeout nanoseconds after which idle Ms and cached threads are released
+ * @param directSwitch whether our primitives switch directly, or through the JDK's park and unpark
+ * @param freeze whether a preempted goroutine is stopped where that is safe, or only loses its P
+ * @param sysmon whether there is any preemption or hand-off
+ */
+public record Settings(
+        int procs, int maxThreads, long slice, long idleTimeout, boolean directSwitch, boolean freeze, boolean sysmon) {
+    /** The JDK's own limit on parallelism. */
+    public static final int MAX_PROCS = 32_767;
+
+    private static final int DEFAULT_MAX_THREADS = 10_000;
+    private static final long DEFAULT_SLICE = 10_000_000;
+    private static final long DEFAULT_IDLE_TIMEOUT = 60_000_000_000L;
+
+    /** @throws IllegalArgumentException naming the property that is wrong */
+    public static Settings fromSystemProperties() {
+        return from(Source.SYSTEM);
+    }
+
+    public static Settings from(Source source) {
+        int jdkParallelism = source.number("jdk.virtualThreadScheduler.parallelism", MAX_PROCS, 0);
+        return new Settings(
+                source.number("gosched.procs", MAX_PROCS, jdkParallelism),
+                source.number("gosched.maxThreads", Integer.MAX_VALUE, DEFAULT_MAX_THREADS),
+                source.nanos("gosched.slice", DEFAULT_SLICE),
+                source.nanos("gosched.idleTimeout", DEFAULT_IDLE_TIMEOUT),
+                source.choice("gosched.switch", "direct", "park", !Jdk.isDebugged()),
+                source.choice("gosched.preempt", "freeze", "detach", true),
+                source.choice("gosched.sysmon", "true", "false", true));
+    }
+
+    /** Named texts, read as typed values. Case and surrounding space do not matter, and a blank value is unset. */
+    public interface Source {
+        Source SYSTEM = new Source() {
+            @Override
+            public @Nullable String get(String name) {
+                return System.getProperty(name);
+            }
+        };
+
+        @Nullable
+        String get(String name);
+
+        default int number(String name, int max, int unset) {
+            String text = text(name);
+            if (text == null) return unset;
+            try {
+                int value = Integer.parseInt(text);
+                if (value >= 1 && value <= max) return value;
+            } catch (NumberFormatException notANumber) {
+                // refused below
+            }
+            throw invalid(name, "a whole number from 1 to " + max);
+        }
+
+        /** A positive duration such as {@code 200us} or {@code 1.5s}. */
+        default long nanos(String name, long unset) {
+            String text = text(name);
+            if (text == null) return unset;
+            Matcher parts =
+                    Pattern.compile("(\\d*\\.?\\d+) *(ns|us|µs|μs|ms|s|m|h)").matcher(text);
+            long nanos = parts.matches() ? (long) (Double.parseDouble(parts.group(1)) * nanosIn(parts.group(2))) : 0;
+            if (nanos <= 0 || nanos > Duration.ofDays(365).toNanos()) {
+                throw invalid(name, "a duration with its unit, such as 200us, 10ms or 1s, of at most a year");
+            }
+            return nanos;
+        }
+
+        default boolean choice(String name, String yes, String no, boolean unset) {
+            String text = text(name);
+            if (text == null) return unset;
+            if (text.equals(yes) || text.equals(no)) return text.equals(yes);
+            throw invalid(name, yes + " or " + no);
+        }
+
+        private @Nullable String text(String name) {
+            String value = get(name);
+            return value == null || value.isBlank() ? null : value.strip().toLowerCase(Locale.ROOT);
+        }
+
+        private IllegalArgumentException invalid(String name, String expected) {
+            return new IllegalArgumentException(name + " must be " + expected + ", not \"" + get(name) + "\"");
+        }
+
+        private static long nanosIn(String unit) {
+            return switch (unit) {
+                case "ns" -> 1;
+                case "ms" -> TimeUnit.MILLISECONDS.toNanos(1);
+                case "s" -> TimeUnit.SECONDS.toNanos(1);
+                case "m" -> TimeUnit.MINUTES.toNanos(1);
+                case "h" -> TimeUnit.HOURS.toNanos(1);
+                default -> TimeUnit.MICROSECONDS.toNanos(1);
+            };
+        }
+    }
+}

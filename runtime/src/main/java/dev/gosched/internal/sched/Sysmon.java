@@ -1,0 +1,102 @@
+package dev.gosched.internal.sched;
+
+import static dev.gosched.internal.sched.queue.TimerHeap.NEVER;
+
+import dev.gosched.internal.jvm.Carrier;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.concurrent.locks.LockSupport;
+
+/** The system monitor: a thread with no P that decides when to look at the others. {@link Retaker} does the looking. */
+final class Sysmon implements Runnable {
+    private static final long MIN_PERIOD = 20_000;
+    private static final long MAX_PERIOD = 10_000_000;
+
+    // With no P idle, a goroutine may be waiting for sysmon to free one.
+    private static final long SATURATED_PERIOD = 1_000_000;
+
+    private enum Sleep {
+        SHORT,
+        /** Ends when the last idle P is taken. */
+        LONG,
+        /** Ends when any P is taken. */
+        DEEP
+    }
+
+    final LongAdder handOffs = new LongAdder();
+    final LongAdder preemptions = new LongAdder();
+
+    private final Scheduler scheduler;
+    private final Thread thread = Carrier.newServiceThread("gosched-sysmon", this);
+    private volatile Sleep sleep = Sleep.SHORT;
+    private volatile boolean wasSaturated;
+    private volatile boolean wasBusy;
+
+    Sysmon(Scheduler scheduler) {
+        this.scheduler = scheduler;
+    }
+
+    void start() {
+        thread.start();
+    }
+
+    /** A P has left the idle list; {@code last} if none remains. Mirrors {@link #pause}. */
+    void becameBusy(boolean last) {
+        if (!wasBusy) wasBusy = true;
+        if (last && !wasSaturated) wasSaturated = true;
+        Sleep current = sleep;
+        if (current == Sleep.DEEP || (last && current == Sleep.LONG)) {
+            sleep = Sleep.SHORT;
+            LockSupport.unpark(thread);
+        }
+    }
+
+    @Override
+    public void run() {
+        Retaker retaker = new Retaker(scheduler);
+        Housekeeping housekeeping = new Housekeeping(scheduler);
+        long period = MAX_PERIOD;
+        while (true) {
+            long dueAt = NEVER;
+            try {
+                long now = scheduler.clock.now();
+                period = retaker.inspect(now) ? MIN_PERIOD : Math.min(2 * period, MAX_PERIOD);
+                dueAt = retaker.nextDeadline();
+                scheduler.idle.lookAgain(); // in case an M could not be started
+                housekeeping.run(now);
+            } catch (OutOfMemoryError e) {
+                period = MAX_PERIOD; // the next pass may find memory
+            }
+            pause(period, dueAt);
+        }
+    }
+
+    private void pause(long period, long dueAt) {
+        boolean saturated = wasSaturated;
+        boolean busy = wasBusy;
+        wasSaturated = false;
+        wasBusy = false;
+        long nanos = Math.min(period, Math.max(dueAt - scheduler.clock.now(), MIN_PERIOD));
+        long saturatedPeriod = Math.clamp(scheduler.settings.slice() / 2, MIN_PERIOD, SATURATED_PERIOD);
+
+        // Says how it will sleep, and then looks: a P that is taken meanwhile is seen here, or its taker sees this.
+        sleep = saturated ? Sleep.SHORT : busy || period < MAX_PERIOD ? Sleep.LONG : Sleep.DEEP;
+        int idleProcs = scheduler.idle.idleProcessors();
+        if (saturated || idleProcs == 0) {
+            sleep = Sleep.SHORT;
+            nanos = Math.min(nanos, saturatedPeriod);
+        } else if (sleep == Sleep.DEEP) {
+            if (idleProcs >= scheduler.procs() && !hasUnservedWork()) nanos = scheduler.settings.idleTimeout();
+            else sleep = Sleep.LONG;
+        }
+        Thread.interrupted();
+        LockSupport.parkNanos(nanos);
+    }
+
+    /** Whether something needs an M although every P is idle, which happens when no M can be started. */
+    private boolean hasUnservedWork() {
+        return !scheduler.global.isEmpty()
+                || !scheduler.hogs.isEmpty()
+                || scheduler.processors.anyHasWork()
+                || (!scheduler.idle.hasIdleWorker() && scheduler.processors.nextTimer() != NEVER);
+    }
+}

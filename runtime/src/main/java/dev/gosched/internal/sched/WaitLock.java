@@ -1,0 +1,50 @@
+package dev.gosched.internal.sched;
+
+import dev.gosched.internal.jvm.Carrier;
+import dev.gosched.internal.sched.queue.SpinLock;
+
+/**
+ * The lock of a channel or another primitive, for any kind of thread. It keeps the holder inside its M's gate, so the
+ * holder must run no user code and must not block.
+ */
+public class WaitLock extends SpinLock {
+    /** Also the point at which a goroutine gives way if it has been asked to. */
+    public final void lock() {
+        Machine.enterOrYield();
+        acquire();
+    }
+
+    public final void unlock() {
+        release();
+        Machine.exit(Machine.current());
+    }
+
+    /** A mark for taking several locks at once, which no other running thread has. The caller is inside its gate. */
+    public static int rankOfCaller() {
+        return 1 + (int) (Carrier.current().threadId() % (ANONYMOUS - 1));
+    }
+
+    /**
+     * Takes this as one of several locks, in any order and perhaps twice. A thread waits only for one of a higher rank, so
+     * there can be no cycle.
+     *
+     * @return false if the caller must let go of the others, {@link #awaitFree}, and start again
+     */
+    public final boolean acquireAs(int rank) {
+        for (int attempts = 0; ; attempts++) {
+            int holder = holder();
+            if (holder == FREE ? tryAcquire(rank) : holder == rank) return true;
+            if (holder != FREE && holder < rank) return false;
+            Carrier.backOff(attempts);
+        }
+    }
+
+    /** Does nothing unless it is held with that rank. */
+    public final void releaseAs(int rank) {
+        if (holder() == rank) release();
+    }
+
+    public final void awaitFree() {
+        for (int attempts = 0; holder() != FREE; attempts++) Carrier.backOff(attempts);
+    }
+}

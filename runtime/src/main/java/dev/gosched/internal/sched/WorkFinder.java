@@ -1,0 +1,192 @@
+package dev.gosched.internal.sched;
+
+import static dev.gosched.internal.sched.queue.TimerHeap.NEVER;
+
+import dev.gosched.internal.sched.SchedulerListener.Cause;
+import java.lang.invoke.VarHandle;
+import org.jspecify.annotations.Nullable;
+
+/** An M's search for the next goroutine. It runs inside the M's gate, and may end with the P given away or lost. */
+@SuppressWarnings("ReferenceEquality")
+final class WorkFinder {
+    private static final int STEAL_ROUNDS = 4;
+    private static final int PAUSES_BETWEEN_ROUNDS = 32;
+
+    // The G that woke another usually parks within this time, and then both are better off where they are.
+    private static final long RUN_NEXT_GRACE_NANOS = 3_000;
+
+    private static final long MIN_LOOKOUT_NANOS = 50_000;
+    private static final long MAX_LOOKOUT_NANOS = 1_000_000;
+
+    // Few enough that the woken Gs are still in the cache when they run.
+    private static final int TIMER_BATCH = 64;
+
+    private final Machine m;
+    private final Scheduler scheduler;
+    private long lookoutInterval = MIN_LOOKOUT_NANOS;
+    private int handOffsSeen;
+
+    private boolean inBatch;
+    private boolean batchHasBegun;
+
+    WorkFinder(Machine m) {
+        this.m = m;
+        this.scheduler = m.scheduler;
+    }
+
+    /** Null if there is nothing to run, or the M no longer has a P. */
+    @Nullable
+    Goroutine findRunnable() {
+        Processor p = m.processor();
+        if (p == null) return null;
+        Goroutine g = p.hasRequests() ? serveRequests(p) : null;
+        if (g == null && holds(p) && p.hasDueTimers()) runTimers(p, p, p.recentTime);
+        if (g != null || !holds(p)) return g;
+        if (p.isGlobalQueuesTurn()) g = pollGlobal(p);
+        if (g == null) g = p.pollLocal();
+        return g != null ? g : findElsewhere(p);
+    }
+
+    private @Nullable Goroutine findElsewhere(Processor p) {
+        Goroutine g = takeGlobalShare(p);
+        if (g == null) g = runDueTimers(p, p);
+        if (g == null && holds(p)) g = steal(p);
+        if (g == null && holds(p)) g = scheduler.hogs.resumeNext(m, p, false);
+        return g;
+    }
+
+    private boolean holds(Processor p) {
+        return m.processor() == p;
+    }
+
+    private @Nullable Goroutine serveRequests(Processor p) {
+        if (p.isRequested(Processor.RETIRE)) {
+            m.detach();
+            scheduler.processors.retire(p);
+            return null;
+        }
+        Goroutine chained = p.take(Processor.END_SLICE) ? p.runQueue.pollNext() : null;
+        if (chained != null) scheduler.queueGlobally(chained, Cause.SLICE_ENDED);
+        return p.take(Processor.HOG_TURN) ? scheduler.hogs.resumeNext(m, p, true) : null;
+    }
+
+    // The global queue
+
+    private @Nullable Goroutine pollGlobal(Processor p) {
+        p.passGlobalQueuesTurn();
+        return p.inNewSlice(scheduler.global.poll());
+    }
+
+    private @Nullable Goroutine takeGlobalShare(Processor p) {
+        return scheduler.moveGlobalShareTo(p) ? p.pollLocal() : null;
+    }
+
+    // Timers
+
+    private @Nullable Goroutine runDueTimers(Processor p, Processor owner) {
+        while (owner.timers.earliest() != NEVER && owner.timers.earliest() <= p.readClock()) {
+            runTimers(p, owner, p.recentTime);
+            if (!holds(p)) return null;
+            Goroutine g = p.pollLocal();
+            if (g != null) return g;
+        }
+        return null;
+    }
+
+    /** Runs some of a P's due timers: at least one, so that a full queue starves none. */
+    private void runTimers(Processor p, Processor owner, long now) {
+        beginBatch();
+        try {
+            Timeout timer;
+            int budget = Math.max(1, TIMER_BATCH - p.runQueue.size());
+            while (budget-- > 0 && holds(p) && (timer = owner.timers.pollDue(now)) != null) {
+                m.exit(); // the JDK's timer tasks take monitors
+                timer.fire(now);
+                m.enterGate();
+            }
+        } finally {
+            endBatch();
+        }
+    }
+
+    /** Gs made ready from here on keep their order, and other Ms are woken once for them all. */
+    private void beginBatch() {
+        inBatch = true;
+    }
+
+    /** Says whether a G that is being made ready should go to the ring's tail, as a later one of a batch. */
+    boolean continuesBatch() {
+        boolean later = batchHasBegun;
+        batchHasBegun = inBatch;
+        return later;
+    }
+
+    private void endBatch() {
+        inBatch = false;
+        batchHasBegun = false;
+        Processor p = m.processor();
+        if (p == null || p.runQueue.size() == 0) return;
+        VarHandle.fullFence();
+        scheduler.idle.wake();
+    }
+
+    // Stealing
+
+    private @Nullable Goroutine steal(Processor p) {
+        Processors.Active all = scheduler.processors.active();
+        int procs = all.array().length;
+        if (procs == 1 || !scheduler.idle.startSpinning(m.worker, procs)) return null;
+        for (int round = 1; round <= STEAL_ROUNDS; round++) {
+            int random = m.random(Integer.MAX_VALUE);
+            for (int step = 0; step < procs; step++) {
+                Processor victim = all.array()[all.order().visit(random, step)];
+                Goroutine g = victim == p ? null : stealFrom(victim, p, round == STEAL_ROUNDS);
+                if (g != null) lookoutInterval = MIN_LOOKOUT_NANOS;
+                if (g != null || !holds(p)) return g;
+            }
+            for (int i = 0; i < PAUSES_BETWEEN_ROUNDS && scheduler.global.isEmpty(); i++) Thread.onSpinWait();
+            Goroutine g = takeGlobalShare(p);
+            if (g != null) return g;
+        }
+        return null;
+    }
+
+    private @Nullable Goroutine stealFrom(Processor victim, Processor p, boolean lastRound) {
+        Goroutine g = p.runQueue.stealHalfFrom(victim.runQueue);
+        if (g == null && lastRound) {
+            Goroutine woken = runDueTimers(p, victim);
+            if (woken != null || !holds(p)) return woken;
+            g = stealRunNext(victim);
+        }
+        if (g == null) return null;
+        p.steals++;
+        SchedulerListener listener = scheduler.listener;
+        if (listener != null) {
+            listener.stole(p, victim, p.runQueue.size() + 1);
+            p.runQueue.forEachNewest(p.runQueue.size(), stolen -> listener.queued(stolen, p, false, Cause.STOLEN));
+            listener.queued(g, p, true, Cause.STOLEN);
+        }
+        return p.inNewSlice(g);
+    }
+
+    private @Nullable Goroutine stealRunNext(Processor victim) {
+        long seen = victim.dispatches();
+        if (!victim.runQueue.hasNext()) return null;
+        long end = System.nanoTime() + RUN_NEXT_GRACE_NANOS;
+        while (victim.owner() != null && System.nanoTime() - end < 0) {
+            for (int i = 0; i < PAUSES_BETWEEN_ROUNDS; i++) Thread.onSpinWait();
+            if (victim.dispatches() != seen) return null;
+        }
+        return victim.runQueue.pollNext();
+    }
+
+    /** When to look again at Ps whose Gs have been handing off to each other; NEVER if none has. */
+    long nextLookout() {
+        int handOffs = 0;
+        for (Processor p : scheduler.processors.active().array()) handOffs += p.handOffs;
+        boolean chaining = handOffs - handOffsSeen > 1 && scheduler.processors.anyIsBusy();
+        handOffsSeen = handOffs;
+        lookoutInterval = chaining ? Math.min(2 * lookoutInterval, MAX_LOOKOUT_NANOS) : MIN_LOOKOUT_NANOS / 2;
+        return chaining ? scheduler.clock.after(lookoutInterval) : NEVER;
+    }
+}

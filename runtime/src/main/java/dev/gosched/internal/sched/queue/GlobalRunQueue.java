@@ -1,0 +1,116 @@
+package dev.gosched.internal.sched.queue;
+
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.util.Objects;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The unbounded FIFO that all Ps share. It is a list of short arrays, so that an overflow joins it in one step and memory
+ * comes back as it drains. The links are not in the items, since one can be queued twice.
+ */
+public final class GlobalRunQueue<T> extends Padded {
+    private static final VarHandle SIZE = Handles.field(MethodHandles.lookup(), "size", int.class);
+    private static final int SEGMENT_LENGTH = 64;
+
+    private final SpinLock lock = new SpinLock();
+    private Segment first = new Segment(SEGMENT_LENGTH);
+    private Segment last = first;
+    private volatile int size;
+
+    /** Told of each item that a ring is about to spill here. */
+    public @Nullable Consumer<? super T> onOverflow;
+
+    /** Adds with a full fence. It happens whole or, for want of memory, not at all. */
+    public void add(T item) {
+        lock.acquire();
+        try {
+            if (last.end == last.items.length) link(new Segment(SEGMENT_LENGTH));
+            last.add(item);
+            size = size + 1;
+        } finally {
+            lock.release();
+        }
+    }
+
+    @SuppressWarnings("unchecked")
+    void addAll(Segment batch) {
+        Consumer<? super T> observer = onOverflow;
+        for (int i = 0; observer != null && i < batch.end; i++)
+            observer.accept((T) Objects.requireNonNull(batch.items[i]));
+        lock.acquire();
+        link(batch);
+        size = size + batch.end;
+        lock.release();
+    }
+
+    public @Nullable T poll() {
+        if (isEmpty()) return null;
+        lock.acquire();
+        T item = null;
+        if (size > 0) {
+            item = removeFirst();
+            SIZE.setRelease(this, size - 1);
+        }
+        lock.release();
+        return item;
+    }
+
+    /**
+     * Moves one P's share to the tail of its ring, filling at most half of the room there.
+     *
+     * @return how many moved
+     */
+    public int moveShareTo(LocalRunQueue<T> local, int procs) {
+        if (isEmpty()) return 0;
+        lock.acquire();
+        int count = Math.min(Math.min(size, size / procs + 1), local.room() / 2);
+        for (int i = 0; i < count; i++) local.append(removeFirst());
+        SIZE.setRelease(this, size - count);
+        lock.release();
+        return count;
+    }
+
+    public int size() {
+        return size;
+    }
+
+    public boolean isEmpty() {
+        return size == 0;
+    }
+
+    private void link(Segment segment) {
+        last.next = segment;
+        last = segment;
+    }
+
+    @SuppressWarnings("unchecked")
+    private T removeFirst() {
+        while (first.start == first.end) {
+            Segment drained = first;
+            first = Objects.requireNonNull(drained.next);
+            drained.next = null; // a dead segment in the old generation would keep every later one alive
+        }
+        T item = (T) Objects.requireNonNull(first.items[first.start]);
+        first.items[first.start++] = null;
+        return item;
+    }
+
+    static final class Segment {
+        final @Nullable Object[] items;
+        int start;
+        int end;
+
+        @Nullable
+        Segment next;
+
+        Segment(int length) {
+            items = new Object[length];
+        }
+
+        void add(@Nullable Object item) {
+            items[end++] = item;
+        }
+    }
+}

@@ -1,0 +1,100 @@
+package dev.gosched.sync;
+
+import static dev.gosched.internal.sched.queue.TimerHeap.NEVER;
+
+import dev.gosched.internal.sched.Clock;
+import dev.gosched.internal.sched.Scheduler;
+import dev.gosched.internal.sched.WaitLock;
+import dev.gosched.internal.sched.WaitNode;
+import dev.gosched.internal.sched.WaitQueue;
+import dev.gosched.internal.sched.WaitReason;
+import dev.gosched.internal.sched.Waiter;
+import java.util.Date;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.Condition;
+import java.util.concurrent.locks.Lock;
+
+/** Go's {@code Cond}: waiters wake oldest first and never spuriously, and a signal with no waiter is forgotten. */
+final class Cond implements Condition {
+    private final Lock lock;
+    private final WaitLock guard = new WaitLock();
+    private final WaitQueue waiters = new WaitQueue();
+
+    Cond(Lock lock) {
+        this.lock = lock;
+    }
+
+    @Override
+    public void await() throws InterruptedException {
+        awaitInterruptibly(NEVER);
+    }
+
+    @Override
+    public void awaitUninterruptibly() {
+        awaitSignal(NEVER, false);
+    }
+
+    @Override
+    public long awaitNanos(long nanos) throws InterruptedException {
+        Clock clock = Scheduler.currentClock();
+        long deadline = clock.after(nanos);
+        awaitInterruptibly(deadline);
+        return deadline - clock.now();
+    }
+
+    @Override
+    public boolean await(long time, TimeUnit unit) throws InterruptedException {
+        return awaitInterruptibly(Scheduler.currentClock().after(unit.toNanos(time)));
+    }
+
+    @Override
+    @SuppressWarnings("JavaUtilDate")
+    public boolean awaitUntil(Date deadline) throws InterruptedException {
+        long now = Scheduler.currentClock().instant().toEpochMilli();
+        return await(Math.max(deadline.getTime(), now) - now, TimeUnit.MILLISECONDS);
+    }
+
+    @Override
+    public void signal() {
+        guard.lock();
+        WaitNode oldest = waiters.claimFirst();
+        guard.unlock();
+        if (oldest != null) oldest.complete(null);
+    }
+
+    @Override
+    public void signalAll() {
+        guard.lock();
+        WaitNode all = waiters.claimAll();
+        guard.unlock();
+        WaitNode.completeAll(all, null);
+    }
+
+    private boolean awaitInterruptibly(long deadline) throws InterruptedException {
+        if (awaitSignal(deadline, true)) return true;
+        if (Thread.interrupted()) throw new InterruptedException();
+        return false;
+    }
+
+    /** Joins the queue before it unlocks, so that no signal falls between the two. */
+    private boolean awaitSignal(long deadline, boolean interruptible) {
+        Waiter waiter;
+        guard.lock();
+        try {
+            waiter = waiters.join(WaitReason.CONDITION, null);
+        } finally {
+            guard.unlock();
+        }
+        try {
+            lock.unlock();
+        } catch (IllegalMonitorStateException notLocked) {
+            if (!waiters.giveUp(waiter, guard)) signal(); // passes on the one that it was sent
+            throw notLocked;
+        }
+        try {
+            return waiters.await(waiter, guard, deadline, interruptible);
+        } finally {
+            lock.lock();
+        }
+    }
+}

@@ -1,0 +1,106 @@
+package dev.gosched.sync;
+
+import static dev.gosched.internal.sched.WaitReason.WAIT_GROUP;
+
+import dev.gosched.Body;
+import dev.gosched.Go;
+import dev.gosched.internal.sched.Interrupts;
+import dev.gosched.internal.sched.Scope;
+import dev.gosched.internal.sched.WaitLock;
+import dev.gosched.internal.sched.WaitNode;
+import dev.gosched.internal.sched.WaitQueue;
+import dev.gosched.internal.sched.Waiter;
+import dev.gosched.internal.sched.queue.Handles;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.util.Objects;
+
+/** Waits for a number of things to be done, as in Go. It can be used again once the count has reached zero. */
+public final class WaitGroup {
+    private static final VarHandle STATE = Handles.field(MethodHandles.lookup(), "state", long.class);
+
+    // The state is twice the count, plus this bit, which changes only under the lock.
+    private static final long AWAITED = 1;
+
+    private final WaitLock lock = new WaitLock();
+    private final WaitQueue waiters = new WaitQueue();
+    private volatile long state;
+
+    /** A group with a count of zero. */
+    public WaitGroup() {}
+
+    /**
+     * Changes the count. When it reaches zero, all who wait go on.
+     *
+     * @throws IllegalStateException if it would become negative; it is then unchanged
+     */
+    public void add(int delta) {
+        long change = 2L * delta;
+        if (delta >= 0) {
+            long unused = (long) STATE.getAndAdd(this, change);
+            return;
+        }
+        while (true) {
+            long before = state;
+            long after = before + change;
+            if (after < 0) throw new IllegalStateException("negative WaitGroup counter");
+            if (after == AWAITED ? releaseWaiters(before) : STATE.compareAndSet(this, before, after)) return;
+        }
+    }
+
+    /** Takes one from the count. */
+    public void done() {
+        add(-1);
+    }
+
+    /**
+     * Waits until the count is zero.
+     *
+     * @throws java.util.concurrent.CancellationException if interrupted while waiting
+     */
+    public void await() {
+        Waiter waiter = null;
+        lock.lock();
+        try {
+            for (long seen; waiter == null && (seen = state) > AWAITED; ) {
+                if (STATE.compareAndSet(this, seen, seen | AWAITED)) waiter = waiters.join(WAIT_GROUP, null);
+            }
+        } finally {
+            lock.unlock();
+        }
+        if (waiter != null && !waiters.await(waiter, lock)) throw Interrupts.during(WAIT_GROUP);
+    }
+
+    /**
+     * Starts a goroutine and counts it until it ends. If it fails, that is dealt with, as for any goroutine, before the
+     * count goes down, so a {@link Go#run} cannot return ahead of the failure.
+     */
+    public void go(Body body) {
+        Objects.requireNonNull(body, "the body is null");
+        add(1);
+        try {
+            Go.go(() -> {
+                try {
+                    body.run();
+                } catch (Throwable failure) {
+                    Scope.current().failed(failure);
+                } finally {
+                    done();
+                }
+            });
+        } catch (RuntimeException | Error notStarted) {
+            done();
+            throw notStarted;
+        }
+    }
+
+    /** Reaching zero and taking the waiters are one step, so that none of a later round is woken by this one. */
+    private boolean releaseWaiters(long expected) {
+        lock.lock();
+        boolean reachedZero = STATE.compareAndSet(this, expected, 0L);
+        WaitNode woken = reachedZero ? waiters.claimAll() : null;
+        lock.unlock();
+        WaitNode.completeAll(woken, null);
+        return reachedZero;
+    }
+}
