@@ -33,7 +33,8 @@
     <test.jvmFlags/>
     <test.timeout>60 s</test.timeout>
 
-    <errorprone.flags>-XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/target/generated-.*</errorprone.flags>
+    <!-- A scheduler compares threads, queues and sentinels by identity throughout. -->
+    <errorprone.flags>-Xep:ReferenceEquality:OFF -XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/target/generated-.*</errorprone.flags>
     <nullaway.flags>-Xep:NullAway:ERROR -XepOpt:NullAway:JSpecifyMode=true -XepOpt:NullAway:OnlyNullMarked=true</nullaway.flags>
   </properties>
 

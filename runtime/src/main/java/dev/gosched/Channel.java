@@ -15,7 +15,6 @@ import org.jspecify.annotations.Nullable;
  * A lock, a ring and two queues of waiters. Whoever arrives second completes the transfer before waking the other, so
  * nobody retries and nobody can barge in.
  */
-@SuppressWarnings("ReferenceEquality")
 sealed class Channel<T> extends WaitLock implements Chan<T> permits TimerChannel {
     /** What a receive gives once the channel is closed and drained, and what a waiter is given when it closes. */
     static final Object CLOSED = new Object();

@@ -153,7 +153,7 @@ public final class Go {
 
     /** Go's {@code default}: the case that a select takes if, at one instant, no other is ready. */
     public static Case otherwise() {
-        return Case.OTHERWISE;
+        return Case.Marker.OTHERWISE;
     }
 
     // Time

@@ -10,7 +10,6 @@ import org.jspecify.annotations.Nullable;
  *
  * @param <T> the elements
  */
-@SuppressWarnings("ReferenceEquality")
 public final class Receive<T> extends ChannelCase {
     private @Nullable Object item;
 

@@ -58,7 +58,6 @@ final class Run extends Scope {
     }
 
     /** False if the failure cannot be thrown from {@link #execute}. */
-    @SuppressWarnings("ReferenceEquality")
     private synchronized boolean record(Throwable failure) {
         if (failure == firstFailure) return true;
         if (returned) return false;

@@ -14,7 +14,6 @@ import org.jspecify.annotations.Nullable;
  * Go's select. While some case looks ready, it draws one of those and locks that channel alone. Only to conclude that none
  * is ready, and so to take the default or to wait, does it hold every channel's lock at once.
  */
-@SuppressWarnings("ReferenceEquality")
 final class Select {
     static final int MAX_CASES = 65_536;
 
@@ -45,8 +44,8 @@ final class Select {
         }
         int otherwise = NONE;
         for (int i = 0; i < cases.length; i++) {
-            if (Objects.requireNonNull(cases[i], "a case is null; disable one with when(false)") != Case.OTHERWISE)
-                continue;
+            if (Objects.requireNonNull(cases[i], "a case is null; disable one with when(false)")
+                    != Case.Marker.OTHERWISE) continue;
             if (otherwise != NONE) throw new IllegalArgumentException("a select has at most one otherwise()");
             otherwise = i;
         }

@@ -36,7 +36,6 @@ final class Send extends ChannelCase {
     }
 
     @Override
-    @SuppressWarnings("ReferenceEquality")
     void finish(@Nullable Object item) {
         if (item == Channel.CLOSED) throw Channel.sendOnClosed();
     }

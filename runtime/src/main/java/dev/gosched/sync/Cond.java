@@ -15,6 +15,7 @@ import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.Lock;
 
 /** Go's {@code Cond}: waiters wake oldest first and never spuriously, and a signal with no waiter is forgotten. */
+@SuppressWarnings("WaitNotInLoop") // the loop is the caller's
 final class Cond implements Condition {
     private final Lock lock;
     private final WaitLock guard = new WaitLock();

@@ -79,7 +79,11 @@ public final class Mutex implements Lock {
         return false;
     }
 
-    /** @throws IllegalMonitorStateException if the mutex is not locked */
+    /**
+     * Unlocks it, whoever locked it.
+     *
+     * @throws IllegalMonitorStateException if the mutex is not locked
+     */
     @Override
     public void unlock() {
         int seen = state;
@@ -96,7 +100,6 @@ public final class Mutex implements Lock {
         return state == LOCKED || (state & (LOCKED | WOKEN | STARVING)) == (LOCKED | WOKEN);
     }
 
-    @SuppressWarnings("ReferenceEquality")
     private boolean lockSlowly(long deadline, boolean interruptible) {
         Clock clock = Scheduler.currentClock();
         long start = clock.now();
@@ -109,7 +112,7 @@ public final class Mutex implements Lock {
             if (!waiters.await(waiter, guard, deadline, interruptible)) return false;
             starving = clock.now() - start > STARVATION_NANOS;
             if (waiter.takeItem() == OWNERSHIP) {
-                int unused = starving ? 0 : (int) STATE.getAndBitwiseAnd(this, ~STARVING);
+                if (!starving) STATE.getAndBitwiseAnd(this, ~STARVING);
                 return true;
             }
             woken = true;

@@ -37,7 +37,7 @@ public final class WaitGroup {
     public void add(int delta) {
         long change = 2L * delta;
         if (delta >= 0) {
-            long unused = (long) STATE.getAndAdd(this, change);
+            STATE.getAndAdd(this, change);
             return;
         }
         while (true) {

@@ -44,9 +44,14 @@ public abstract class VThread implements Runnable {
     /** Takes over a thread that other code made, given the task that the JDK submitted to start it. */
     @SuppressWarnings("this-escape")
     protected VThread(Runnable firstTask) {
-        if (taskThreadOffset == 0) taskThreadOffset = Jdk.offset(firstTask.getClass(), "arg$1");
-        thread = (Thread) UNSAFE.getReference(firstTask, taskThreadOffset);
+        thread = threadOf(firstTask);
         continuation = attach();
+    }
+
+    /** The thread behind a task that the JDK submitted. */
+    public static Thread threadOf(Runnable jdkTask) {
+        if (taskThreadOffset == 0) taskThreadOffset = Jdk.offset(jdkTask.getClass(), "arg$1");
+        return (Thread) UNSAFE.getReference(jdkTask, taskThreadOffset);
     }
 
     private Continuation attach() {
@@ -187,7 +192,6 @@ public abstract class VThread implements Runnable {
         leave(carrier, YIELDING);
     }
 
-    @SuppressWarnings("ReferenceEquality")
     private boolean leave(Thread carrier, int leavingState) {
         if (LANG.getContinuation(carrier) != continuation) return false; // inside a nested continuation
         leftDirectly = true;

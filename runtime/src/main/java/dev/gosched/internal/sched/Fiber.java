@@ -11,7 +11,6 @@ import org.jspecify.annotations.Nullable;
  * The virtual thread that a goroutine runs on. One that gosched made runs goroutine after goroutine, as Go reuses dead
  * Gs. One that it <em>adopted</em> is somebody's plain virtual thread, which stays one goroutine for life.
  */
-@SuppressWarnings("ReferenceEquality")
 public final class Fiber extends VThread {
     private static final VarHandle IDLE = Handles.field(MethodHandles.lookup(), "idle", boolean.class);
 
@@ -156,7 +155,7 @@ public final class Fiber extends VThread {
             IDLE.setRelease(this, true);
             p.idleFibers.add(this);
         } finally {
-            m.exit();
+            m.gate.exit();
         }
         while (idle) {
             park();
@@ -204,7 +203,7 @@ public final class Fiber extends VThread {
             Machine m = Machine.enterOwn();
             boolean parked = parkDirectly(m);
             if (!parked) m.announceTimers(); // pinned, so the M will not pass through the scheduler
-            Machine.own().exit();
+            Machine.own().gate.exit();
             if (parked) return;
         }
         LockSupport.park();
@@ -215,7 +214,7 @@ public final class Fiber extends VThread {
     void yieldNow() {
         if (switchesDirectly) {
             yieldDirectly(Machine.enterOwn());
-            Machine.own().exit();
+            Machine.own().gate.exit();
         } else {
             Thread.yield();
         }

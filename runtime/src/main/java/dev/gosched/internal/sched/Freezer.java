@@ -6,7 +6,6 @@ import dev.gosched.internal.sched.HogQueue.Hog;
 import java.lang.management.GarbageCollectorMXBean;
 import java.lang.management.ManagementFactory;
 import java.util.IdentityHashMap;
-import java.util.Map;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.locks.LockSupport;
@@ -27,7 +26,7 @@ final class Freezer implements Runnable {
     private final Settings settings;
     private final Queue<Hog> requests = new ConcurrentLinkedQueue<>();
     private final JvmtiThread thread = new JvmtiThread("gosched-freezer", this);
-    private final Map<Hog, Long> suspensions = new IdentityHashMap<>();
+    private final IdentityHashMap<Hog, Long> suspensions = new IdentityHashMap<>();
     private volatile @Nullable Boolean available;
     private volatile boolean started;
     private volatile boolean busy;

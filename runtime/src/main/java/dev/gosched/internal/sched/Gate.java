@@ -102,10 +102,10 @@ final class Gate extends Padded {
     }
 
     void raise(int signal) {
-        int unused = (int) SIGNALS.getAndBitwiseOr(this, signal);
+        SIGNALS.getAndBitwiseOr(this, signal);
     }
 
     void clear(int signal) {
-        int unused = (int) SIGNALS.getAndBitwiseAnd(this, ~signal);
+        SIGNALS.getAndBitwiseAnd(this, ~signal);
     }
 }

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Most hogs are still on their Ms, frozen or about to be. To resume one is to give that M the P.
  */
-@SuppressWarnings("ReferenceEquality")
+@SuppressWarnings("NonAtomicVolatileUpdate") // the size is written under the lock
 final class HogQueue {
     // An owed turn is safe from woken goroutines for this part of a slice, which is the hogs' least share of a busy P.
     private static final int PROTECTED_PART = 4;

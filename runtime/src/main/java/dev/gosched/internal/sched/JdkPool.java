@@ -27,7 +27,7 @@ final class JdkPool extends ForkJoinPool {
             try {
                 scheduler.requeue(m, fiber.goroutine());
             } finally {
-                m.exit();
+                m.gate.exit();
             }
         } else if (!fiber.isFresh()) { // an M starts one of our own threads only in order to run it at once
             scheduler.ready(fiber.goroutine());

@@ -76,7 +76,7 @@ public final class Machine extends Carrier {
     /** A linear congruential generator, of which only the high bits are any good. */
     int random(int bound) {
         randomState = randomState * 6364136223846793005L + 1442695040888963407L;
-        return (int) ((randomState >>> 32) * bound >>> 32);
+        return (int) (((randomState >>> 32) * bound) >>> 32);
     }
 
     // The gate
@@ -101,11 +101,7 @@ public final class Machine extends Carrier {
     }
 
     public static void exit(@Nullable Machine m) {
-        if (m != null) m.exit();
-    }
-
-    void exit() {
-        gate.exit();
+        if (m != null) m.gate.exit();
     }
 
     void enterGate() {

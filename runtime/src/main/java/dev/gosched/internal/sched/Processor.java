@@ -52,7 +52,9 @@ public final class Processor extends Padded {
     /** Time slices begun. A G from {@code runnext} inherits the slice of the one before. */
     long slices;
 
+    @SuppressWarnings("UnusedVariable") // read through its handle
     private long dispatches;
+
     private int slicesUntilGlobal;
 
     /** A time that has passed. Sysmon refreshes it too, so that a due timer is noticed whatever the stride. */
@@ -157,7 +159,7 @@ public final class Processor extends Padded {
     }
 
     void request(int request) {
-        int unused = (int) REQUESTS.getAndBitwiseOr(this, request);
+        REQUESTS.getAndBitwiseOr(this, request);
     }
 
     /** Clears a request, and says whether it had been made. */

@@ -14,6 +14,7 @@ public final class Processors {
     private static final long RETIREMENT_POLL_NANOS = 100_000;
 
     /** The Ps in service, or still being drained. */
+    @SuppressWarnings("ArrayRecordComponent")
     record Active(Processor[] array, StealOrder order) {}
 
     private final Scheduler scheduler;

@@ -12,7 +12,6 @@ import org.jspecify.annotations.Nullable;
  * Sysmon's pass over the Ps: takes them from Ms that are blocked and from goroutines that have run for too long. It works
  * by observation alone, comparing each P with what it saw the time before.
  */
-@SuppressWarnings("ReferenceEquality")
 final class Retaker {
     // A hog that lent its P to woken goroutines usually has it back by then, and never needed freezing.
     private static final long LOAN_NANOS = 500_000;

@@ -13,7 +13,6 @@ import java.util.concurrent.atomic.LongAdder;
 import org.jspecify.annotations.Nullable;
 
 /** Ps, Ms and what they share, and the ways in which a goroutine becomes runnable. {@link WorkFinder} is the way out. */
-@SuppressWarnings("ReferenceEquality")
 public final class Scheduler extends Padded {
     private static volatile @Nullable Scheduler shared;
 

@@ -35,10 +35,10 @@ public interface SchedulerListener {
     }
 
     /**
-     * The G is in a P's {@code runnext} or ring, or in the global queue if the P is null. One with id 0 stands in for an
+     * The G is in a P's {@code runnext}, if first, or its ring; or in the global queue if the P is null. One with id 0 stands in for an
      * idle thread, and no other event mentions it.
      */
-    default void queued(Goroutine g, @Nullable Processor p, boolean runNext, Cause cause) {}
+    default void queued(Goroutine g, @Nullable Processor p, boolean first, Cause cause) {}
 
     /** Comes before each stolen G is reported as queued. */
     default void stole(Processor thief, Processor victim, int count) {}

@@ -28,7 +28,7 @@ public record Settings(
     private static final long DEFAULT_SLICE = 10_000_000;
     private static final long DEFAULT_IDLE_TIMEOUT = 60_000_000_000L;
 
-    /** @throws IllegalArgumentException naming the property that is wrong */
+    /** Throws {@link IllegalArgumentException}, naming the property, if one is wrong. */
     public static Settings fromSystemProperties() {
         return from(Source.SYSTEM);
     }

@@ -27,7 +27,6 @@ public abstract class Timeout extends TimerHeap.Entry {
         arm(scheduler, deadline, true);
     }
 
-    @SuppressWarnings("ReferenceEquality")
     private void arm(Scheduler scheduler, long deadline, boolean parksNext) {
         Machine m = Machine.enter();
         try {

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
  * Threads that wait for the same thing, oldest first: with {@link Waiter}, the one waiting mechanism under channels,
  * select, locks and timers. All but {@code await} need the {@link WaitLock} of the primitive that owns the queue.
  */
-@SuppressWarnings({"ReferenceEquality", "NullAway"}) // the links of a queued node are never null
+@SuppressWarnings("NullAway") // the links of a queued node are never null
 public final class WaitQueue {
     // A ring, so that an empty queue takes one store to join.
     private @Nullable WaitNode first;

@@ -50,6 +50,7 @@ public final class Waiter extends WaitNode {
     }
 
     /** Begins a wait, before any of its nodes is queued. */
+    @SuppressWarnings("EnumOrdinal")
     public Waiter begin(WaitReason reason) {
         this.reason = (byte) reason.ordinal();
         OUTCOME.setRelease(this, WAITING);
@@ -106,7 +107,6 @@ public final class Waiter extends WaitNode {
     // For wakers
 
     /** A waiter in one queue is decided under that queue's lock; the queues of a select race for it. */
-    @SuppressWarnings("ReferenceEquality")
     boolean claim(WaitNode node) {
         return node == this || OUTCOME.compareAndSet(this, WAITING, CLAIMED);
     }

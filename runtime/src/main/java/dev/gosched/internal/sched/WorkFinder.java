@@ -7,7 +7,6 @@ import java.lang.invoke.VarHandle;
 import org.jspecify.annotations.Nullable;
 
 /** An M's search for the next goroutine. It runs inside the M's gate, and may end with the P given away or lost. */
-@SuppressWarnings("ReferenceEquality")
 final class WorkFinder {
     private static final int STEAL_ROUNDS = 4;
     private static final int PAUSES_BETWEEN_ROUNDS = 32;
@@ -100,7 +99,7 @@ final class WorkFinder {
             Timeout timer;
             int budget = Math.max(1, TIMER_BATCH - p.runQueue.size());
             while (budget-- > 0 && holds(p) && (timer = owner.timers.pollDue(now)) != null) {
-                m.exit(); // the JDK's timer tasks take monitors
+                m.gate.exit(); // the JDK's timer tasks take monitors
                 timer.fire(now);
                 m.enterGate();
             }

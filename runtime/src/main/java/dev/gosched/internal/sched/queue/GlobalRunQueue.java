@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
  * The unbounded FIFO that all Ps share. It is a list of short arrays, so that an overflow joins it in one step and memory
  * comes back as it drains. The links are not in the items, since one can be queued twice.
  */
+@SuppressWarnings("NonAtomicVolatileUpdate") // the size is written under the lock
 public final class GlobalRunQueue<T> extends Padded {
     private static final VarHandle SIZE = Handles.field(MethodHandles.lookup(), "size", int.class);
     private static final int SEGMENT_LENGTH = 64;

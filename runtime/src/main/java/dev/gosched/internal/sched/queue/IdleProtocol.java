@@ -23,7 +23,6 @@ import org.jspecify.annotations.Nullable;
  *
  * @param <P> a processor
  */
-@SuppressWarnings("ReferenceEquality")
 public final class IdleProtocol<P> extends Padded {
     /** The scheduler, as this protocol sees it. */
     public interface Host<P> {

@@ -106,7 +106,6 @@ public final class TimerHeap<T extends TimerHeap.Entry> extends Padded {
         }
     }
 
-    @SuppressWarnings("ReferenceEquality")
     private boolean remove(Entry entry) {
         lock.acquire();
         boolean here = entry.heap == this;
@@ -154,8 +153,11 @@ public final class TimerHeap<T extends TimerHeap.Entry> extends Padded {
     }
 
     private void siftUp(int hole, int slot, long deadline) {
-        for (int parent; hole > 0 && deadlineAt[parent = (hole - 1) / ARITY] > deadline; hole = parent) {
+        while (hole > 0) {
+            int parent = (hole - 1) / ARITY;
+            if (deadlineAt[parent] <= deadline) break;
             place(hole, slotAt[parent], deadlineAt[parent]);
+            hole = parent;
         }
         place(hole, slot, deadline);
     }
