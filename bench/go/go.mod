@@ -1,0 +1,3 @@
+module gosched.dev/bench
+
+go 1.25

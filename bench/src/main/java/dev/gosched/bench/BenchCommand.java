@@ -1,0 +1,196 @@
+package dev.gosched.bench;
+
+import com.google.gson.GsonBuilder;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
+/** Runs the chosen cases on each peer, one process at a time, and prints the comparison. */
+@Command(
+        name = "bench",
+        description = "Compares gosched with Go, JDK virtual threads, Jox and Kotlin coroutines.",
+        sortOptions = false)
+final class BenchCommand implements Callable<Integer> {
+    @Parameters(
+            paramLabel = "NAME",
+            description = "A suite, a case, a pattern such as 'mpmc-*', or 'all'. Default: core.")
+    private List<String> names = List.of("core");
+
+    @Option(names = "--list", description = "Lists the suites and their cases.")
+    private boolean list;
+
+    @Option(names = "--quick", description = "Warms up for 1 s and measures 3 iterations.")
+    private boolean quick;
+
+    @Option(
+            names = "--peers",
+            split = ",",
+            paramLabel = "PEER",
+            description = "Any of ${COMPLETION-CANDIDATES}. Default: all.")
+    private Set<Peer> peers = EnumSet.allOf(Peer.class);
+
+    @Option(names = "--warmup", paramLabel = "SECONDS", description = "Default: 3.")
+    private @Nullable Double warmup;
+
+    @Option(names = "--iterations", paramLabel = "N", description = "Default: 9.")
+    private @Nullable Integer iterations;
+
+    @Option(names = "--scale", paramLabel = "FACTOR", description = "Multiplies every case's size.")
+    private double scale = 1;
+
+    @Option(
+            names = "--procs",
+            paramLabel = "N",
+            defaultValue = "${sys:gosched.procs:-0}",
+            description = "Ps for every peer, in cases that do not fix them. Default: one per core.")
+    private int procs;
+
+    @Option(names = "--jvm-option", paramLabel = "OPTION", description = "Added to every JVM.")
+    private List<String> jvmOptions = new ArrayList<>();
+
+    @Option(
+            names = "--variant",
+            paramLabel = "OPTIONS",
+            description = "Adds a column: gosched with these space-separated JVM options.")
+    private List<String> variants = new ArrayList<>();
+
+    @Option(
+            names = "--go",
+            paramLabel = "COMMAND",
+            defaultValue = "${env:GOSCHED_GO:-go}",
+            description = "The go command. Default: $GOSCHED_GO, or go on the PATH.")
+    private String goCommand = "go";
+
+    @Option(
+            names = "--timeout",
+            paramLabel = "SECONDS",
+            description = "Fails a process that runs longer. Default: ${DEFAULT-VALUE}.")
+    private int timeout = 600;
+
+    @Option(names = "--json", paramLabel = "FILE", description = "Also writes every iteration here.")
+    private @Nullable Path json;
+
+    @Option(names = "--verbose", description = "Shows what JMH and its forks print.")
+    private boolean verbose;
+
+    @Option(
+            names = {"-h", "--help"},
+            usageHelp = true,
+            description = "Shows this help.")
+    @SuppressWarnings("UnusedVariable") // Picocli reads it.
+    private boolean help;
+
+    @Spec
+    @SuppressWarnings("NullAway.Init") // Picocli sets it.
+    private CommandSpec spec;
+
+    @Override
+    public Integer call() {
+        PrintWriter out = spec.commandLine().getOut();
+        if (list) {
+            Catalog.SUITES.forEach(suite -> out.println(Report.contents(suite)));
+            return 0;
+        }
+        Effort effort = effort();
+        List<Suite> suites = chosenSuites();
+        var jvm = new JvmLauncher(effort, jvmOptions, verbose);
+        var go = new GoLauncher(effort, goCommand);
+        var results = new ArrayList<Result>();
+        save(effort, results); // An unwritable file should fail before the measuring, not after it.
+        for (Suite suite : suites) {
+            List<Column> columns = columnsOf(suite);
+            for (Case c : suite.cases()) {
+                for (Column column : columns) {
+                    if (c.peers().contains(column.peer())) {
+                        results.add(measure(column.peer() == Peer.GO ? go : jvm, c, column));
+                    }
+                }
+            }
+            out.println(new Report(suite, columns, results).render());
+            save(effort, results);
+        }
+        return results.stream().anyMatch(result -> result.status() == Result.Status.FAILED) ? 1 : 0;
+    }
+
+    private Result measure(Launcher launcher, Case c, Column column) {
+        Result result = launcher.measure(c.sized(scale, procs), column);
+        if (result.status() != Result.Status.UNSUPPORTED) {
+            spec.commandLine().getErr().println(Report.progress(c, result));
+        }
+        return result;
+    }
+
+    private Effort effort() {
+        double seconds = Objects.requireNonNullElse(warmup, quick ? 1.0 : 3.0);
+        int count = Objects.requireNonNullElse(iterations, quick ? 3 : 9);
+        require(seconds >= 0, "--warmup must not be negative");
+        require(count > 0, "--iterations must be at least 1");
+        require(scale > 0 && scale <= 100, "--scale must be above 0 and at most 100");
+        require(procs >= 0, "--procs must not be negative");
+        require(timeout > 0, "--timeout must be at least 1");
+        return new Effort(Duration.ofMillis((long) (seconds * 1e3)), count, Duration.ofSeconds(timeout));
+    }
+
+    private List<Suite> chosenSuites() {
+        for (String name : names) {
+            require(
+                    Catalog.SUITES.stream()
+                            .anyMatch(suite ->
+                                    !suite.select(List.of(name)).cases().isEmpty()),
+                    "No suite or case is named '" + name + "'; --list shows them");
+        }
+        return Catalog.SUITES.stream()
+                .map(suite -> suite.select(names))
+                .filter(suite -> !suite.cases().isEmpty() && !columnsOf(suite).isEmpty())
+                .toList();
+    }
+
+    private List<Column> columnsOf(Suite suite) {
+        var columns = new ArrayList<>(suite.columns());
+        columns.removeIf(column -> !peers.contains(column.peer()));
+        for (String options : variants) {
+            columns.add(Column.of(Peer.GOSCHED, options.trim().split("\\s+")));
+        }
+        return columns.stream().distinct().toList();
+    }
+
+    private void save(Effort effort, List<Result> results) {
+        if (json == null) {
+            return;
+        }
+        Map<String, Object> document = new LinkedHashMap<>();
+        document.put("java", Runtime.version().toString());
+        document.put("cores", Runtime.getRuntime().availableProcessors());
+        document.put("warmupMillis", effort.warmup().toMillis());
+        document.put("results", results);
+        try {
+            Files.writeString(
+                    json, new GsonBuilder().setPrettyPrinting().create().toJson(document));
+        } catch (IOException e) {
+            throw new ParameterException(spec.commandLine(), "Cannot write " + json + ": " + e, e);
+        }
+    }
+
+    private void require(boolean condition, String message) {
+        if (!condition) {
+            throw new ParameterException(spec.commandLine(), message);
+        }
+    }
+}

@@ -1,0 +1,75 @@
+package dev.gosched.bench;
+
+import dev.gosched.bench.workload.Blocking;
+import dev.gosched.bench.workload.ColdStart;
+import dev.gosched.bench.workload.Floor;
+import dev.gosched.bench.workload.GoschedChannels;
+import dev.gosched.bench.workload.GoschedPrograms;
+import dev.gosched.bench.workload.GoschedTasks;
+import dev.gosched.bench.workload.Hogs;
+import dev.gosched.bench.workload.JdkQueues;
+import dev.gosched.bench.workload.JdkTasks;
+import dev.gosched.bench.workload.JoxChannels;
+import dev.gosched.bench.workload.KotlinChannels;
+import dev.gosched.bench.workload.KotlinPrograms;
+import dev.gosched.bench.workload.KotlinTasks;
+import dev.gosched.bench.workload.Run;
+import dev.gosched.bench.workload.Scheduler;
+import java.lang.reflect.Method;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+
+/** A runtime or library under comparison. */
+enum Peer {
+    GOSCHED,
+    GO,
+    JDK,
+    JOX,
+    KOTLIN;
+
+    interface Workload {
+        void perform(Run run) throws ReflectiveOperationException;
+    }
+
+    /** The objects whose public methods are this peer's workloads. Go's are in its own program. */
+    private List<Object> providers() {
+        return switch (this) {
+            case GOSCHED ->
+                List.of(
+                        new GoschedTasks(),
+                        new GoschedChannels(),
+                        new GoschedPrograms(),
+                        new Hogs(Scheduler.GOSCHED),
+                        new Blocking(Scheduler.GOSCHED),
+                        new ColdStart.OnGosched());
+            case GO -> List.of();
+            case JDK ->
+                List.of(
+                        new JdkTasks(),
+                        new JdkQueues(),
+                        new Floor(),
+                        new Hogs(Scheduler.JDK),
+                        new Blocking(Scheduler.JDK),
+                        new ColdStart.OnJdk());
+            case JOX -> List.of(new JoxChannels());
+            case KOTLIN -> List.of(new KotlinTasks(), new KotlinChannels(), new KotlinPrograms());
+        };
+    }
+
+    Optional<Workload> workload(String name) {
+        for (Object provider : providers()) {
+            for (Method method : provider.getClass().getMethods()) {
+                if (method.getName().equals(name)) {
+                    return Optional.of(run -> method.invoke(provider, run));
+                }
+            }
+        }
+        return Optional.empty();
+    }
+
+    @Override
+    public String toString() {
+        return name().toLowerCase(Locale.ROOT);
+    }
+}

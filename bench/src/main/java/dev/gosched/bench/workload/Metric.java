@@ -1,0 +1,50 @@
+package dev.gosched.bench.workload;
+
+/** Something a workload can report. The Go program uses the same names. */
+public enum Metric {
+    TIME("wall time", "ns/op"),
+    CPU("process CPU time", "ns/op"),
+    ALLOCATED("allocated", "bytes/op"),
+    RETAINED("memory after GC", "bytes each"),
+    P50("median delay", "ms"),
+    P99("p99 delay", "ms"),
+    MAX("worst delay", "ms"),
+    WAKE_UPS("wake-ups", "per second"),
+    STARTED("started in time", "%"),
+    THROUGHPUT("hogs' throughput", "% of one hog per P"),
+    SMALLEST_SHARE("smallest share", "% of fair"),
+    CORES("CPU used", "cores"),
+    IDLE_CPU("CPU when idle", "% of a core"),
+    FIRST_OUTPUT("first output", "ms"),
+    ADDED_TO_JAVA("added to plain java", "ms"),
+    EARLY_HOPS("first 100 ms", "hops");
+
+    private final String title;
+    private final String unit;
+
+    Metric(String title, String unit) {
+        this.title = title;
+        this.unit = unit;
+    }
+
+    public String title() {
+        return title;
+    }
+
+    public String unit() {
+        return unit;
+    }
+
+    /** Whether a table gives ratios. It does for costs, so above 1x always favours its first column. */
+    public boolean isCompared() {
+        return switch (this) {
+            case TIME, CPU, RETAINED, P50, P99, MAX, FIRST_OUTPUT -> true;
+            default -> false;
+        };
+    }
+
+    /** Whether a table ends with the geometric mean of its ratios. */
+    public boolean isAveraged() {
+        return this == TIME || this == CPU;
+    }
+}

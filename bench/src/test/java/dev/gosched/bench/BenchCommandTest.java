@@ -1,0 +1,73 @@
+package dev.gosched.bench;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.google.gson.JsonParser;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class BenchCommandTest {
+    private static final String TINY = " --scale 0.001 --warmup 0 --iterations 2";
+
+    private final StringWriter output = new StringWriter();
+
+    @Test
+    void aForkIsMeasuredAndAMissingGoIsSkipped(@TempDir Path directory) throws IOException {
+        Path json = directory.resolve("results.json");
+        String missingGo = directory.resolve("go").toString();
+
+        int status = bench("pingpong --peers gosched,go" + TINY, "--go", missingGo, "--json", json.toString());
+
+        assertThat(status).as(output.toString()).isZero();
+        assertThat(output.toString()).containsPattern("pingpong +[0-9.]+ +skipped");
+        var results =
+                JsonParser.parseString(Files.readString(json)).getAsJsonObject().getAsJsonArray("results");
+        assertThat(results.get(0)
+                        .getAsJsonObject()
+                        .getAsJsonObject("iterations")
+                        .getAsJsonArray("CPU"))
+                .hasSize(2);
+    }
+
+    @Test
+    void aCasesOwnJvmOptionsReachItsFork() {
+        assertThat(bench("floor stuck-dns --peers jdk" + TINY))
+                .as(output.toString())
+                .isZero();
+        assertThat(output.toString()).containsPattern("floor +[0-9.]+").containsPattern("stuck-dns +[0-9.]+");
+    }
+
+    @Test
+    void aFailedForkFailsTheCommand() {
+        assertThat(bench("spawn --peers jdk --jvm-option=-XX:+NoSuchOption" + TINY))
+                .isOne();
+        assertThat(output.toString()).containsPattern("spawn +FAILED").contains("Unrecognized VM option");
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "pingpang, No suite or case is named 'pingpang'",
+        "--iterations 0, --iterations must be",
+        "--scale 0, --scale must be",
+        "--peers rust, rust",
+        "--json ., Cannot write ."
+    })
+    void badArgumentsAreRefusedBeforeAnythingRuns(String arguments, String message) {
+        assertThat(bench(arguments)).isEqualTo(2);
+        assertThat(output.toString()).contains(message);
+    }
+
+    private int bench(String words, String... more) {
+        var writer = new PrintWriter(output, true);
+        var arguments = Stream.concat(Stream.of(("bench " + words).split(" ")), Stream.of(more));
+        return Main.commandLine().setOut(writer).setErr(writer).execute(arguments.toArray(String[]::new));
+    }
+}
