@@ -20,6 +20,13 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+      <!-- Keeps ArchUnit from warning that it has no logger. -->
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-nop</artifactId>
+      <version>2.0.17</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>net.jqwik</groupId>
       <artifactId>jqwik</artifactId>
     </dependency>

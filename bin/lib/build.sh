@@ -17,7 +17,7 @@ jar_of() {
 is_stale() {
     local jar
     jar=$(jar_of "$1")
-    [[ ! -f $jar || $(find "$home"/{pom.xml,{runtime,"$1"}/{pom.xml,src/main}} -newer "$jar" -print -quit 2>/dev/null) ]]
+    [[ ! -f $jar || $(find "$home"/{pom.xml,{runtime,"$1"}/{pom.xml,src/main}} -newer "$jar" -print -quit) ]]
 }
 
 any_stale() {

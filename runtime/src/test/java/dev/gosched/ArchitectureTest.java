@@ -1,0 +1,46 @@
+package dev.gosched;
+
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.Architectures.layeredArchitecture;
+
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
+import org.junit.jupiter.api.Test;
+
+class ArchitectureTest {
+    private static final JavaClasses RUNTIME = new ClassFileImporter()
+            .withImportOption(new ImportOption.DoNotIncludeTests())
+            .importPackages("dev.gosched");
+
+    @Test
+    void eachLayerDependsOnlyOnThoseBelowIt() {
+        // spotless:off
+        layeredArchitecture()
+                .consideringOnlyDependenciesInLayers()
+                .withOptionalLayers(true)
+                .layer("jvm").definedBy("dev.gosched.internal.jvm..")
+                .layer("sched").definedBy("dev.gosched.internal.sched..")
+                .layer("api").definedBy("dev.gosched")
+                .layer("libraries").definedBy("dev.gosched.sync..", "dev.gosched.diag..")
+                .layer("agent").definedBy("dev.gosched.agent..")
+                .whereLayer("jvm").mayNotAccessAnyLayer()
+                .whereLayer("sched").mayOnlyAccessLayers("jvm")
+                .whereLayer("api").mayOnlyAccessLayers("jvm", "sched")
+                .whereLayer("libraries").mayOnlyAccessLayers("jvm", "sched", "api")
+                .ensureAllClassesAreContainedInArchitecture()
+                .check(RUNTIME);
+        // spotless:on
+    }
+
+    @Test
+    void onlyTheJvmLayerUsesJdkInternals() {
+        noClasses()
+                .that()
+                .resideOutsideOfPackage("dev.gosched.internal.jvm..")
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage("jdk.internal..", "sun..")
+                .check(RUNTIME);
+    }
+}
