@@ -21,13 +21,15 @@ class ArchitectureTest {
                 .withOptionalLayers(true)
                 .layer("jvm").definedBy("dev.gosched.internal.jvm..")
                 .layer("sched").definedBy("dev.gosched.internal.sched..")
+                .layer("observe").definedBy("dev.gosched.internal.observe..")
                 .layer("api").definedBy("dev.gosched")
                 .layer("libraries").definedBy("dev.gosched.sync..", "dev.gosched.diag..")
                 .layer("agent").definedBy("dev.gosched.agent..")
                 .whereLayer("jvm").mayNotAccessAnyLayer()
                 .whereLayer("sched").mayOnlyAccessLayers("jvm")
-                .whereLayer("api").mayOnlyAccessLayers("jvm", "sched")
-                .whereLayer("libraries").mayOnlyAccessLayers("jvm", "sched", "api")
+                .whereLayer("observe").mayOnlyAccessLayers("jvm", "sched")
+                .whereLayer("api").mayOnlyAccessLayers("jvm", "sched", "observe")
+                .whereLayer("libraries").mayOnlyAccessLayers("jvm", "sched", "observe", "api")
                 .ensureAllClassesAreContainedInArchitecture()
                 .check(RUNTIME);
         // spotless:on

@@ -202,6 +202,8 @@ final class Retaker {
         scheduler.sysmon.preemptions.increment();
         SchedulerListener listener = scheduler.listener;
         if (listener != null) listener.preempted(m, fiber.goroutine(), ranFor);
+        SchedulerListener stalls = scheduler.stallListener;
+        if (stalls != null) stalls.preempted(m, fiber.goroutine(), ranFor);
         return fiber.goroutine();
     }
 

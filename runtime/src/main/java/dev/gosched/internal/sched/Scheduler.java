@@ -10,6 +10,7 @@ import java.lang.invoke.VarHandle;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.LongAdder;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Ps, Ms and what they share, and the ways in which a goroutine becomes runnable. {@link WorkFinder} is the way out. */
@@ -29,6 +30,9 @@ public final class Scheduler extends Padded {
     // Plain, since it is read at every event. Ms see a change at their next switch.
     @Nullable
     SchedulerListener listener;
+
+    /** Hears only of hand-offs and preemptions, so it costs a switch nothing. */
+    volatile @Nullable SchedulerListener stallListener;
 
     private final AtomicLong reservedIds = new AtomicLong();
     private final LongAdder spawnedWithoutP = new LongAdder();
@@ -63,8 +67,20 @@ public final class Scheduler extends Padded {
 
     private static synchronized Scheduler startShared() {
         Jdk.check();
-        if (shared == null) shared = new Scheduler(Settings.fromSystemProperties(), Clock.SYSTEM);
+        if (shared == null) shared = observed(new Scheduler(Settings.fromSystemProperties(), Clock.SYSTEM));
         return shared;
+    }
+
+    /** By name, since the observers are a layer above; a service loader would slow every start. */
+    @SuppressWarnings("unchecked")
+    private static Scheduler observed(Scheduler scheduler) {
+        try {
+            Class<?> observers = Class.forName("dev.gosched.internal.observe.Observers");
+            ((Consumer<Scheduler>) observers.getConstructor().newInstance()).accept(scheduler);
+            return scheduler;
+        } catch (ReflectiveOperationException e) {
+            throw new LinkageError("gosched's jar is incomplete", e);
+        }
     }
 
     /** The clock of the caller's M, or the system's. Starts no scheduler. */
@@ -196,7 +212,10 @@ public final class Scheduler extends Padded {
         sysmon.handOffs.increment();
         SchedulerListener listener = this.listener;
         Fiber fiber = m.mounted();
-        if (listener != null) listener.handedOff(m, p, fiber == null ? null : fiber.goroutine());
+        Goroutine g = fiber == null ? null : fiber.goroutine();
+        if (listener != null) listener.handedOff(m, p, g);
+        SchedulerListener stalls = stallListener;
+        if (stalls != null) stalls.handedOff(m, p, g);
         idle.release(p);
     }
 
@@ -291,6 +310,10 @@ public final class Scheduler extends Padded {
 
     public SchedulerStats stats() {
         return SchedulerStats.of(this);
+    }
+
+    public void setStallListener(SchedulerListener listener) {
+        stallListener = listener;
     }
 
     /** There is one listener at a time; null removes it. */

@@ -1,0 +1,51 @@
+package dev.gosched.internal.observe;
+
+import dev.gosched.internal.sched.Scheduler;
+import dev.gosched.internal.sched.SchedulerListener;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Starts whatever watches the shared scheduler, and shares its one listener among any number. */
+public final class Observers implements Consumer<Scheduler> {
+    // Guarded by the class.
+    private static final List<SchedulerListener> LISTENERS = new ArrayList<>();
+    private static @Nullable Scheduler observed;
+
+    /** The scheduler, which is a layer below, finds this class by its name. */
+    public Observers() {}
+
+    /**
+     * Called as the shared scheduler starts, before any goroutine. Every program pays for what is done here, and it must
+     * not call {@link Scheduler#shared}.
+     */
+    @Override
+    public void accept(Scheduler scheduler) {
+        observe(scheduler);
+    }
+
+    /** The listener hears the shared scheduler from now on, or from its start. It slows every switch until removed. */
+    public static synchronized void add(SchedulerListener listener) {
+        LISTENERS.add(listener);
+        install();
+    }
+
+    /** Calls that have begun may still arrive. */
+    public static synchronized void remove(SchedulerListener listener) {
+        LISTENERS.remove(listener);
+        install();
+    }
+
+    private static synchronized void observe(Scheduler scheduler) {
+        observed = scheduler;
+        install();
+    }
+
+    private static void install() {
+        if (observed == null) return;
+        SchedulerListener all = null;
+        for (SchedulerListener listener : LISTENERS) all = all == null ? listener : ListenerPair.of(all, listener);
+        observed.setListener(all);
+    }
+}
