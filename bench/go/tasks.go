@@ -24,8 +24,9 @@ func spawn(r *Run) {
 	var done sync.WaitGroup
 	done.Add(len(ran))
 	for id := range ran {
+		mark := &ran[id] // Halves the closure.
 		go func() {
-			ran[id] = true
+			*mark = true
 			done.Done()
 		}()
 	}

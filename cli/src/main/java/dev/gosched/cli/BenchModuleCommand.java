@@ -28,6 +28,7 @@ abstract class BenchModuleCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException {
         new Jvm()
+                .add("--sun-misc-unsafe-memory-access=allow") // JMH uses it.
                 .add("-Dgosched.home=" + Home.ROOT, "-cp", Home.BENCH_JAR.toString(), "dev.gosched.bench.Main")
                 .handOff(spec.root()
                         .commandLine()
