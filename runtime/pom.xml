@@ -49,6 +49,22 @@
               </compilerArgs>
             </configuration>
           </execution>
+          <execution>
+            <id>premain</id>
+            <goals>
+              <goal>compile</goal>
+            </goals>
+            <configuration>
+              <release>8</release>
+              <compilerArgs combine.self="override">
+                <arg>-Xlint:all,-options,-classfile</arg>
+                <arg>-proc:none</arg>
+              </compilerArgs>
+              <compileSourceRoots>
+                <compileSourceRoot>${project.basedir}/src/premain/java</compileSourceRoot>
+              </compileSourceRoots>
+            </configuration>
+          </execution>
         </executions>
       </plugin>
       <plugin>
@@ -70,6 +86,7 @@
           <archive>
             <manifestEntries>
               <Premain-Class>dev.gosched.agent.Agent</Premain-Class>
+              <Can-Retransform-Classes>true</Can-Retransform-Classes>
             </manifestEntries>
           </archive>
         </configuration>

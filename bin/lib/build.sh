@@ -17,7 +17,7 @@ jar_of() {
 is_stale() {
     local jar
     jar=$(jar_of "$1")
-    [[ ! -f $jar || $(find "$home"/{pom.xml,{runtime,"$1"}/{pom.xml,src/main}} -newer "$jar" -print -quit) ]]
+    [[ ! -f $jar || $(find "$home"/{pom.xml,{runtime,"$1"}/{pom.xml,src/main},runtime/src/premain} -newer "$jar" -print -quit) ]]
 }
 
 any_stale() {

@@ -85,8 +85,7 @@ final class RunCommand implements Callable<Integer> {
                 jvm.add(
                         "-cp",
                         classPath(),
-                        "--source",
-                        "25",
+                        "dev.gosched.agent.Takeover",
                         ByteOrderMarks.removedFrom(file).toString());
             } else if (name.endsWith(".jar")) {
                 requireMainClass();

@@ -71,8 +71,14 @@ public final class Jdk {
     }
 
     static Class<?> type(String name) {
+        Class<?> type = uninitialisedType(name);
+        UNSAFE.ensureClassInitialized(type);
+        return type;
+    }
+
+    static Class<?> uninitialisedType(String name) {
         try {
-            return Class.forName(name, true, null);
+            return Class.forName(name, false, null);
         } catch (ClassNotFoundException e) {
             throw lacks(name, e);
         }
@@ -83,6 +89,24 @@ public final class Jdk {
             return UNSAFE.objectFieldOffset(owner, field);
         } catch (InternalError e) {
             throw lacks(owner.getName() + "." + field, e);
+        }
+    }
+
+    static Object staticField(Class<?> owner, String name) {
+        return UNSAFE.getReferenceVolatile(owner, staticOffset(owner, name));
+    }
+
+    /** Even a final one, which code that is compiled already will not see. */
+    static void replaceStaticField(Class<?> owner, String name, Object value) {
+        UNSAFE.putReferenceVolatile(owner, staticOffset(owner, name), value);
+    }
+
+    /** HotSpot keeps static fields in the class object. */
+    static long staticOffset(Class<?> owner, String name) {
+        try {
+            return UNSAFE.staticFieldOffset(owner.getDeclaredField(name));
+        } catch (NoSuchFieldException e) {
+            throw lacks(owner.getName() + "." + name, e);
         }
     }
 
@@ -120,11 +144,35 @@ public final class Jdk {
     static Object privilegedInstance(String simpleName) {
         try (InputStream in = Jdk.class.getResourceAsStream(simpleName.concat(".class"))) {
             byte[] code = Objects.requireNonNull(in, simpleName).readAllBytes();
-            String name = Jdk.class.getPackageName().concat(".").concat(simpleName);
-            return UNSAFE.allocateInstance(LANG.defineClass(
-                    Jdk.class.getClassLoader(), Jdk.class, name, code, null, true, PRIVILEGED_HIDDEN_CLASS, null));
-        } catch (IOException | InstantiationException e) {
+            return hiddenInstance(
+                    Jdk.class, Jdk.class.getPackageName().concat(".").concat(simpleName), code, null);
+        } catch (IOException e) {
             throw new UnsupportedJvmError("gosched cannot load its class " + simpleName, e);
+        }
+    }
+
+    /** Defines a hidden class beside another, and makes a {@linkplain #blankInstance blank instance} of it. */
+    static Object hiddenInstance(Class<?> neighbour, String name, byte[] code, @Nullable Object classData) {
+        return blankInstance(LANG.defineClass(
+                neighbour.getClassLoader(), neighbour, name, code, null, true, PRIVILEGED_HIDDEN_CLASS, classData));
+    }
+
+    /** An instance for which no constructor has run. */
+    static Object blankInstance(Class<?> type) {
+        try {
+            return UNSAFE.allocateInstance(type);
+        } catch (InstantiationException e) {
+            throw new IllegalArgumentException(e);
+        }
+    }
+
+    /** A method of one of our own objects, bound to it. */
+    static MethodHandle bound(
+            MethodHandles.Lookup lookup, Object target, String name, Class<?> result, Class<?>... parameters) {
+        try {
+            return lookup.bind(target, name, MethodType.methodType(result, parameters));
+        } catch (ReflectiveOperationException e) {
+            throw new LinkageError(name, e);
         }
     }
 

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * while waiting for a class initialiser. One observer at a time may use an instance.
  */
 public final class OsThread {
-    static final boolean LINUX = System.getProperty("os.name").equals("Linux");
+    public static final boolean LINUX = System.getProperty("os.name").equals("Linux");
 
     // Enough for the id, the name of at most 15 characters, and the state.
     private static final int STAT_PREFIX_BYTES = 48;

@@ -6,6 +6,7 @@ import static dev.gosched.internal.jvm.VirtualThreads.*;
 
 import java.util.concurrent.Executor;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.IntSupplier;
 import jdk.internal.vm.Continuation;
 import jdk.internal.vm.StackableScope;
 import org.jspecify.annotations.Nullable;
@@ -17,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * <p>A thread leaves its carrier <em>directly</em>, through {@link #parkDirectly} or {@link #yieldDirectly}, or the
  * JDK's way. Either way the JDK's state field stays true, so interrupts and stack traces work.
  */
-public abstract class VThread implements Runnable {
+public abstract class VThread implements Runnable, IntSupplier {
     private static final ClassLoader DEFAULT_LOADER = ClassLoader.getSystemClassLoader();
 
     // Where the JDK's scheduling task, a bound method reference, keeps its thread. Found from the first one seen.
@@ -28,6 +29,7 @@ public abstract class VThread implements Runnable {
 
     // Written by the thread itself; a carrier may read it between claiming the thread and publishing its stop.
     private boolean leftDirectly;
+    private boolean hasLeftDirectly;
 
     /** Makes a thread whose code is {@link #run}. It inherits nothing from the caller. */
     @SuppressWarnings("this-escape")
@@ -46,6 +48,11 @@ public abstract class VThread implements Runnable {
     protected VThread(Runnable firstTask) {
         thread = threadOf(firstTask);
         continuation = attach();
+    }
+
+    /** Makes {@link #run} the code of a thread that was taken over, and returns what its code was. */
+    protected final Runnable interpose() {
+        return (Runnable) UNSAFE.getAndSetReference(UNSAFE.getReference(continuation, TARGET), TARGET_TASK, this);
     }
 
     /** The thread behind a task that the JDK submitted. */
@@ -89,6 +96,11 @@ public abstract class VThread implements Runnable {
     /** Whether the thread has left in order to yield, and that is not published yet. */
     public final boolean isYielding() {
         return state() == YIELDING;
+    }
+
+    /** Whether the thread has left directly for a timed park, which {@link #publishJdkStop} must then publish. */
+    public final boolean isParkingWithTimeout() {
+        return state() == TIMED_PARKING;
     }
 
     public final boolean hasYielded() {
@@ -145,8 +157,13 @@ public abstract class VThread implements Runnable {
         boolean parking = UNSAFE.getInt(thread, STATE) == PARKING;
         // Volatile store, then loads: mirrors unpark and interrupt, which set their flag and then look at the thread.
         UNSAFE.putIntVolatile(thread, STATE, parking ? PARKED : YIELDED);
-        if (thread.isInterrupted() || UNSAFE.getBooleanVolatile(carrier, INTERRUPTED)) copyInterruptStatusTo(carrier);
+        takeInterruptFrom(carrier);
         return !parking || (hasPermit() && UNSAFE.compareAndSetInt(thread, STATE, PARKED, UNPARKED));
+    }
+
+    /** After a direct stop and a fence: keeps an interrupt of the thread from staying with the carrier that it left. */
+    public final void takeInterruptFrom(Thread carrier) {
+        if (thread.isInterrupted() || UNSAFE.getBooleanVolatile(carrier, INTERRUPTED)) copyInterruptStatusTo(carrier);
     }
 
     /** Lets the JDK finish with a thread that ended or left its way. It may take locks and submit the thread. */
@@ -192,9 +209,20 @@ public abstract class VThread implements Runnable {
         leave(carrier, YIELDING);
     }
 
+    /** Leaves in the state that the JDK has just set; see {@link YieldPatch}. False if the thread is pinned. */
+    protected final boolean leaveForJdk(Thread carrier) {
+        return leave(carrier, state());
+    }
+
+    /** False inside a nested continuation, through which only the JDK can yield. */
+    protected final boolean isInnermostOn(Thread carrier) {
+        return LANG.getContinuation(carrier) == continuation;
+    }
+
     private boolean leave(Thread carrier, int leavingState) {
-        if (LANG.getContinuation(carrier) != continuation) return false; // inside a nested continuation
+        if (!isInnermostOn(carrier)) return false;
         leftDirectly = true;
+        hasLeftDirectly = true;
         UNSAFE.putIntRelease(thread, STATE, leavingState);
         boolean left;
         try {
@@ -228,6 +256,7 @@ public abstract class VThread implements Runnable {
 
     /** Tells JVMTI that the thread is here before it ends, or agents would clean up the carrier's state in its place. */
     protected final void prepareToEnd() {
+        if (!hasLeftDirectly) return;
         try {
             NOTIFY_MOUNT.invokeExact((Object) thread, true);
             NOTIFY_MOUNT.invokeExact((Object) thread, false);

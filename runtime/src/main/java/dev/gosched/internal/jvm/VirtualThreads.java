@@ -6,7 +6,6 @@ import static dev.gosched.internal.jvm.Jdk.offset;
 import static dev.gosched.internal.jvm.Jdk.staticMethod;
 
 import java.lang.invoke.MethodHandle;
-import java.lang.reflect.Field;
 import java.util.concurrent.Executor;
 import jdk.internal.vm.Continuation;
 
@@ -18,6 +17,7 @@ final class VirtualThreads {
     static final int RUNNING = constant("RUNNING");
     static final int PARKING = constant("PARKING");
     static final int PARKED = constant("PARKED");
+    static final int TIMED_PARKING = constant("TIMED_PARKING");
     static final int UNPARKED = constant("UNPARKED");
     static final int YIELDING = constant("YIELDING");
     static final int YIELDED = constant("YIELDED");
@@ -39,7 +39,9 @@ final class VirtualThreads {
     static final long TARGET = offset(Continuation.class, "target");
     static final long STACK = offset(Continuation.class, "tail");
     static final long SCOPED_VALUE_CACHE = offset(Continuation.class, "scopedValueCache");
-    static final long TARGET_THREAD = offset(Jdk.type("java.lang.VirtualThread$VThreadContinuation$1"), "val$vthread");
+    private static final Class<?> TARGET_TYPE = Jdk.type("java.lang.VirtualThread$VThreadContinuation$1");
+    static final long TARGET_THREAD = offset(TARGET_TYPE, "val$vthread");
+    static final long TARGET_TASK = offset(TARGET_TYPE, "val$task");
 
     static final int NO_INHERITED_LOCALS = 1 << 2;
 
@@ -61,11 +63,6 @@ final class VirtualThreads {
     private VirtualThreads() {}
 
     private static int constant(String name) {
-        try {
-            Field field = TYPE.getDeclaredField(name);
-            return UNSAFE.getInt(UNSAFE.staticFieldBase(field), UNSAFE.staticFieldOffset(field));
-        } catch (NoSuchFieldException e) {
-            throw Jdk.lacks("the virtual thread state " + name, e);
-        }
+        return UNSAFE.getInt(TYPE, Jdk.staticOffset(TYPE, name));
     }
 }

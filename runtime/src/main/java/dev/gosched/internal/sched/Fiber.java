@@ -16,8 +16,11 @@ public final class Fiber extends VThread {
 
     final Scheduler scheduler;
     final Waiter waiter;
-    private final boolean adopted;
-    private final boolean switchesDirectly;
+
+    /** The code of an adopted thread. */
+    private final @Nullable Runnable adoptedTask;
+
+    private boolean switchesDirectly;
     private Goroutine goroutine;
 
     // Set by the fiber as it enters a cache; whoever takes it out clears this, having given it a new G or none.
@@ -40,7 +43,7 @@ public final class Fiber extends VThread {
         super(scheduler.pool);
         this.scheduler = scheduler;
         this.waiter = new Waiter(thread(), this);
-        this.adopted = false;
+        this.adoptedTask = null;
         this.switchesDirectly = scheduler.settings.directSwitch();
         this.goroutine = first;
     }
@@ -49,8 +52,8 @@ public final class Fiber extends VThread {
         super(firstTask);
         this.scheduler = scheduler;
         this.waiter = new Waiter(thread(), this);
-        this.adopted = true;
-        this.switchesDirectly = false; // we could not make it end on a JDK mount
+        this.adoptedTask = interpose();
+        this.switchesDirectly = scheduler.settings.directSwitch();
         this.goroutine = new StandIn(this);
     }
 
@@ -98,17 +101,27 @@ public final class Fiber extends VThread {
     }
 
     public boolean isAdopted() {
-        return adopted;
+        return adoptedTask != null;
     }
 
     public long stoppedAt() {
         return stoppedAt;
     }
 
-    // The life of a thread that gosched made
+    // The life of the thread
 
     @Override
     public void run() {
+        try {
+            if (adoptedTask != null) adoptedTask.run();
+            else runGoroutines();
+        } finally {
+            switchesDirectly = false;
+            prepareToEnd();
+        }
+    }
+
+    private void runGoroutines() {
         try {
             Scope scope = null;
             do {
@@ -120,7 +133,6 @@ public final class Fiber extends VThread {
             } while (takeNextGoroutine());
         } finally {
             moveTo(null);
-            prepareToEnd();
         }
     }
 
@@ -207,6 +219,15 @@ public final class Fiber extends VThread {
             if (parked) return;
         }
         LockSupport.park();
+    }
+
+    /** Under the agent, the JDK calls this to leave the M: 1 if the thread left, 0 if pinned, -1 to go the JDK's way. */
+    @Override
+    public int getAsInt() {
+        if (!switchesDirectly || !isInnermostOn(Machine.own())) return -1;
+        boolean left = leaveForJdk(Machine.enterOwn());
+        Machine.own().gate.exit();
+        return left ? 1 : 0;
     }
 
     /** Lets other goroutines run, unless the thread is pinned. */

@@ -1,7 +1,6 @@
 package dev.gosched.internal.sched;
 
 import dev.gosched.internal.sched.queue.IdleProtocol;
-import java.util.concurrent.locks.LockSupport;
 
 /** What the idle protocol needs to know of a scheduler. */
 final class IdleHost implements IdleProtocol.Host<Processor> {
@@ -29,7 +28,7 @@ final class IdleHost implements IdleProtocol.Host<Processor> {
 
     @Override
     public boolean isPolling() {
-        return false;
+        return scheduler.netpoller.isInUse();
     }
 
     @Override
@@ -44,13 +43,12 @@ final class IdleHost implements IdleProtocol.Host<Processor> {
 
     @Override
     public boolean watch(IdleProtocol.Worker<Processor> watcher, long nanos) {
-        LockSupport.parkNanos(nanos);
-        return false;
+        return scheduler.netpoller.await(((Machine) watcher.thread).pollingTurn, nanos);
     }
 
     @Override
     public void alert(IdleProtocol.Worker<Processor> worker) {
-        LockSupport.unpark(worker.thread);
+        scheduler.netpoller.alert((Machine) worker.thread);
     }
 
     @Override

@@ -1,5 +1,8 @@
 package dev.gosched.internal.sched;
 
+import dev.gosched.internal.jvm.DefaultScheduler;
+import dev.gosched.internal.jvm.PollerHook;
+import dev.gosched.internal.jvm.VThread;
 import java.util.concurrent.Delayed;
 import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.ScheduledFuture;
@@ -21,7 +24,7 @@ final class JdkPool extends ForkJoinPool {
     @Override
     public void execute(Runnable task) {
         if (!(task instanceof Fiber fiber)) {
-            scheduler.spawn(Fiber.adopt(scheduler, task).goroutine());
+            adopt(task);
         } else if (fiber.hasYielded() && Thread.currentThread() instanceof Machine m) {
             m.enterGate();
             try {
@@ -32,6 +35,12 @@ final class JdkPool extends ForkJoinPool {
         } else if (!fiber.isFresh()) { // an M starts one of our own threads only in order to run it at once
             scheduler.ready(fiber.goroutine());
         }
+    }
+
+    /** The JDK's pollers inherit the scheduler of whichever thread first waits for a socket, but serve all threads. */
+    private void adopt(Runnable firstTask) {
+        if (PollerHook.isJdkPoller(VThread.threadOf(firstTask))) DefaultScheduler.decline(firstTask);
+        else scheduler.spawn(Fiber.adopt(scheduler, firstTask).goroutine());
     }
 
     /** The timeout of a thread that has just parked or begun to wait. */

@@ -7,6 +7,7 @@ import dev.gosched.internal.jvm.OsThread;
 import dev.gosched.internal.jvm.VThread;
 import dev.gosched.internal.sched.SchedulerListener.Stop;
 import dev.gosched.internal.sched.queue.IdleProtocol;
+import java.lang.invoke.VarHandle;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
@@ -21,6 +22,7 @@ public final class Machine extends Carrier {
     final Gate gate = new Gate();
     final IdleProtocol.Worker<Processor> worker = new IdleProtocol.Worker<>(this, true);
     final WorkFinder finder;
+    final Netpoller.Turn pollingTurn = new Netpoller.Turn();
     private final int number;
     private long randomState = System.nanoTime();
 
@@ -189,6 +191,7 @@ public final class Machine extends Carrier {
         Processor p = detach();
         Processor granted = scheduler.idle.rest(worker, p, p == null ? NEVER : finder.nextLookout());
         if (granted != null) attach(granted);
+        if (scheduler.netpoller.hasEvents(pollingTurn)) finder.deliverSocketEvents();
     }
 
     @SuppressWarnings("NullAway") // the finder returns a G only while the M holds a P
@@ -226,6 +229,12 @@ public final class Machine extends Carrier {
 
     private void afterDirectStop(Fiber fiber) {
         noteStop(fiber);
+        if (fiber.isParkingWithTimeout()) {
+            VarHandle.fullFence();
+            fiber.takeInterruptFrom(this);
+            publishOutsideGate(fiber);
+            return;
+        }
         boolean yielding = fiber.isYielding();
         if (!fiber.publishDirectStop(this)) return;
         if (yielding) scheduler.requeue(this, fiber.goroutine());
@@ -237,6 +246,10 @@ public final class Machine extends Carrier {
         enterGate();
         noteStop(fiber);
         if (fiber.isAdopted() && fiber.isDone()) scheduler.ended(processor, fiber.goroutine());
+        publishOutsideGate(fiber);
+    }
+
+    private void publishOutsideGate(Fiber fiber) {
         gate.exit();
         fiber.publishJdkStop();
         enterGate();

@@ -1,6 +1,9 @@
 package dev.gosched.internal.sched;
 
+import dev.gosched.internal.jvm.DefaultScheduler;
 import dev.gosched.internal.jvm.Jdk;
+import dev.gosched.internal.jvm.OsThread;
+import dev.gosched.internal.jvm.SocketHook;
 import dev.gosched.internal.sched.SchedulerListener.Cause;
 import dev.gosched.internal.sched.SchedulerListener.Stop;
 import dev.gosched.internal.sched.queue.GlobalRunQueue;
@@ -25,6 +28,7 @@ public final class Scheduler extends Padded {
     final Machines machines;
     final IdleProtocol<Processor> idle;
     final JdkPool pool;
+    final Netpoller netpoller;
     final Sysmon sysmon;
 
     // Plain, since it is read at every event. Ms see a change at their next switch.
@@ -38,12 +42,14 @@ public final class Scheduler extends Padded {
     private final LongAdder spawnedWithoutP = new LongAdder();
     private final LongAdder endedWithoutP = new LongAdder();
     private volatile boolean followsCpuLimit;
+    private boolean isJdkDefault;
 
     /** Its threads are daemons, and its Ms start when there is work. */
     public Scheduler(Settings settings, Clock clock) {
         this.settings = settings;
         this.clock = clock;
         this.pool = new JdkPool(this);
+        this.netpoller = new Netpoller(this);
         this.hogs = new HogQueue(this);
         this.machines = new Machines(this);
         this.idle = new IdleProtocol<>(new IdleHost(this), settings.idleTimeout());
@@ -81,6 +87,19 @@ public final class Scheduler extends Padded {
         } catch (ReflectiveOperationException e) {
             throw new LinkageError("gosched's jar is incomplete", e);
         }
+    }
+
+    boolean isShared() {
+        return this == shared;
+    }
+
+    /** Takes the place of the JDK's pool, at start-up. False if it had already. */
+    public synchronized boolean becomeJdkDefault() {
+        if (isJdkDefault) return false;
+        isJdkDefault = true;
+        DefaultScheduler.replaceWith(pool);
+        if (OsThread.LINUX) SocketHook.install(netpoller.descriptors);
+        return true;
     }
 
     /** The clock of the caller's M, or the system's. Starts no scheduler. */

@@ -59,6 +59,7 @@ final class Sysmon implements Runnable {
             long dueAt = NEVER;
             try {
                 long now = scheduler.clock.now();
+                scheduler.netpoller.backstop();
                 period = retaker.inspect(now) ? MIN_PERIOD : Math.min(2 * period, MAX_PERIOD);
                 dueAt = retaker.nextDeadline();
                 scheduler.idle.lookAgain(); // in case an M could not be started

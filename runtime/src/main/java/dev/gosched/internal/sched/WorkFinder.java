@@ -49,6 +49,7 @@ final class WorkFinder {
     private @Nullable Goroutine findElsewhere(Processor p) {
         Goroutine g = takeGlobalShare(p);
         if (g == null) g = runDueTimers(p, p);
+        if (g == null && holds(p)) g = pollSockets(p);
         if (g == null && holds(p)) g = steal(p);
         if (g == null && holds(p)) g = scheduler.hogs.resumeNext(m, p, false);
         return g;
@@ -107,6 +108,25 @@ final class WorkFinder {
             endBatch();
         }
     }
+
+    // Sockets
+
+    private @Nullable Goroutine pollSockets(Processor p) {
+        if (!scheduler.netpoller.poll(m.pollingTurn)) return null;
+        deliverSocketEvents();
+        return p.pollLocal();
+    }
+
+    void deliverSocketEvents() {
+        beginBatch();
+        try {
+            scheduler.netpoller.deliver(m.pollingTurn);
+        } finally {
+            endBatch();
+        }
+    }
+
+    // Batches
 
     /** Gs made ready from here on keep their order, and other Ms are woken once for them all. */
     private void beginBatch() {

@@ -1,0 +1,47 @@
+package dev.gosched.agent;
+
+import dev.gosched.internal.jvm.Carrier;
+import dev.gosched.internal.jvm.SourceFiles;
+import dev.gosched.internal.jvm.YieldPatch;
+import dev.gosched.internal.sched.Scheduler;
+import java.lang.instrument.Instrumentation;
+import java.lang.instrument.UnmodifiableClassException;
+import java.util.Map;
+import java.util.Set;
+
+/** Makes gosched the JDK's scheduler of virtual threads, before a program's first line runs. */
+public final class Takeover {
+    private Takeover() {}
+
+    /**
+     * Runs a source file, for {@code bin/gosched run}. It needs no agent, which would slow the start and the end of every
+     * virtual thread.
+     */
+    public static void main(String[] fileAndArguments) throws Throwable {
+        try {
+            Scheduler.shared().becomeJdkDefault();
+        } catch (IllegalArgumentException badSetting) {
+            System.err.println(badSetting.getMessage());
+            System.exit(1);
+        }
+        SourceFiles.launch(fileAndArguments);
+    }
+
+    static void asAgent(Instrumentation instrumentation) {
+        Map<String, Set<Module>> opens = Map.of("java.lang", Set.of(Takeover.class.getModule()));
+        instrumentation.redefineModule(Object.class.getModule(), Set.of(), Map.of(), opens, Set.of(), Map.of());
+        Scheduler scheduler = Scheduler.shared();
+        if (scheduler.becomeJdkDefault() && scheduler.settings().directSwitch()) {
+            Carrier.newServiceThread("gosched-patcher", () -> patch(instrumentation))
+                    .start();
+        }
+    }
+
+    private static void patch(Instrumentation instrumentation) {
+        try {
+            YieldPatch.apply(instrumentation);
+        } catch (UnmodifiableClassException e) {
+            throw new IllegalStateException("gosched cannot patch VirtualThread, so its switches will be slower", e);
+        }
+    }
+}
