@@ -195,6 +195,6 @@ public final class Jdk {
     }
 
     private static MethodHandle erased(MethodHandle handle) {
-        return handle.asType(handle.type().erase());
+        return handle.asFixedArity().asType(handle.type().erase());
     }
 }
