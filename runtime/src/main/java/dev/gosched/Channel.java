@@ -30,7 +30,7 @@ sealed class Channel<T> extends WaitLock implements Chan<T> permits TimerChannel
     private @Nullable Object[] buffer = NO_BUFFER;
     private int head;
     private int size;
-    private boolean closed;
+    boolean closed;
 
     Channel(int capacity) {
         this.capacity = capacity;

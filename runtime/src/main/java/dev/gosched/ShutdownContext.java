@@ -1,0 +1,54 @@
+package dev.gosched;
+
+import dev.gosched.internal.jvm.Carrier;
+import java.time.Duration;
+import java.util.concurrent.CancellationException;
+
+/** What {@link Context#onShutdown} returns. The JVM halts when its hooks end, so this one's waits for the program. */
+final class ShutdownContext extends Context.Cancellable {
+    // An exception that leaves main closes the context first, and is printed only afterwards.
+    private static final Duration TIME_TO_UNWIND = Duration.ofSeconds(1);
+
+    private final Channel<Thread> closer = new Channel<>(1);
+    private final Thread hook = Carrier.newServiceThread("gosched-shutdown", this::holdShutdown);
+    private final Duration grace;
+
+    ShutdownContext(Duration grace) {
+        super(Cancellation.under(null), null);
+        this.grace = grace;
+    }
+
+    ShutdownContext install() {
+        try {
+            Runtime.getRuntime().addShutdownHook(hook);
+        } catch (IllegalStateException shuttingDown) {
+            announce();
+        }
+        return this;
+    }
+
+    @Override
+    public void close() {
+        cancel();
+        try {
+            Runtime.getRuntime().removeShutdownHook(hook);
+        } catch (IllegalStateException shuttingDown) {
+            closer.trySend(Thread.currentThread());
+        }
+    }
+
+    private void announce() {
+        cancel(new CancellationException("the JVM is shutting down"));
+    }
+
+    private void holdShutdown() {
+        announce();
+        Receive<Thread> closed = closer.onReceive();
+        if (Go.select(closed, Go.after(grace).onReceive()) != 0) return;
+        try {
+            closed.value().join(TIME_TO_UNWIND);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+}
