@@ -65,6 +65,7 @@ public final class Mutex implements Lock {
     /** Fails if the mutex is locked or starving. */
     @Override
     public boolean tryLock() {
+        Scheduler.switchPoint();
         for (int seen; ((seen = state) & LOCKED) == 0; ) {
             if (STATE.compareAndSet(this, seen, seen | LOCKED)) return true;
         }
@@ -86,6 +87,7 @@ public final class Mutex implements Lock {
      */
     @Override
     public void unlock() {
+        Scheduler.switchPoint();
         int seen = state;
         if (!mayJustUnlock(seen) || !STATE.compareAndSet(this, seen, seen - LOCKED)) unlockSlowly();
     }

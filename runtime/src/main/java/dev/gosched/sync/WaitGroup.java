@@ -5,6 +5,7 @@ import static dev.gosched.internal.sched.WaitReason.WAIT_GROUP;
 import dev.gosched.Body;
 import dev.gosched.Go;
 import dev.gosched.internal.sched.Interrupts;
+import dev.gosched.internal.sched.Scheduler;
 import dev.gosched.internal.sched.Scope;
 import dev.gosched.internal.sched.WaitLock;
 import dev.gosched.internal.sched.WaitNode;
@@ -35,6 +36,7 @@ public final class WaitGroup {
      * @throws IllegalStateException if it would become negative; it is then unchanged
      */
     public void add(int delta) {
+        Scheduler.switchPoint();
         long change = 2L * delta;
         if (delta >= 0) {
             STATE.getAndAdd(this, change);

@@ -62,7 +62,7 @@ final class VirtualThreads {
 
     private VirtualThreads() {}
 
-    private static int constant(String name) {
+    static int constant(String name) {
         return UNSAFE.getInt(TYPE, Jdk.staticOffset(TYPE, name));
     }
 }

@@ -183,7 +183,7 @@ public final class Fiber extends VThread {
         unpark();
     }
 
-    private void moveTo(@Nullable FiberList target) {
+    void moveTo(@Nullable FiberList target) {
         synchronized (waiter) {
             if (list != null) list.remove(this);
             list = target;
@@ -218,6 +218,7 @@ public final class Fiber extends VThread {
             Machine.own().gate.exit();
             if (parked) return;
         }
+        if (scheduler.director != null && !idle) scheduler.director.beforePark();
         LockSupport.park();
     }
 
@@ -252,6 +253,7 @@ public final class Fiber extends VThread {
             // The JDK's way keeps trying.
         }
         unpark();
+        Scheduler.switchPoint();
     }
 
     /** What a queue holds for an adopted thread, which runs its own code, or for an idle one, in which case its id is 0. */

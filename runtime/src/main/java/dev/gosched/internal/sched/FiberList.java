@@ -8,7 +8,7 @@ final class FiberList extends WaitLock {
     private @Nullable Fiber first;
 
     void add(Fiber fiber) {
-        lock();
+        lockWithoutYielding();
         fiber.nextListed = first;
         if (first != null) first.previousListed = fiber;
         first = fiber;
@@ -16,7 +16,7 @@ final class FiberList extends WaitLock {
     }
 
     void remove(Fiber fiber) {
-        lock();
+        lockWithoutYielding();
         if (fiber.nextListed != null) fiber.nextListed.previousListed = fiber.previousListed;
         if (fiber.previousListed != null) fiber.previousListed.nextListed = fiber.nextListed;
         else first = fiber.nextListed;
@@ -27,14 +27,14 @@ final class FiberList extends WaitLock {
 
     @Nullable
     Fiber first() {
-        lock();
+        lockWithoutYielding();
         Fiber fiber = first;
         unlock();
         return fiber;
     }
 
     void copyTo(List<Fiber> fibers) {
-        lock();
+        lockWithoutYielding();
         try {
             for (Fiber fiber = first; fiber != null; fiber = fiber.nextListed) fibers.add(fiber);
         } finally {

@@ -28,6 +28,9 @@ final class Gate extends Padded {
     /** The running G is a hog, and should give way at its next channel operation, select or spawn. */
     static final int YIELD = 8;
 
+    /** The M has a {@link Director}, so its G gives way at every such point. */
+    static final int DIRECTED = 128;
+
     private static final VarHandle DEPTH = Handles.field(MethodHandles.lookup(), "depth", int.class);
     private static final VarHandle SIGNALS = Handles.field(MethodHandles.lookup(), "signals", int.class);
 

@@ -24,7 +24,7 @@ public final class Machine extends Carrier {
     final WorkFinder finder;
     final Netpoller.Turn pollingTurn = new Netpoller.Turn();
     private final int number;
-    private long randomState = System.nanoTime();
+    long randomState = System.nanoTime();
 
     // Written by the M inside its gate, by the holder of a claim, or, while the M is preempted, under the hogs' lock.
     private volatile @Nullable Processor processor;
@@ -120,7 +120,8 @@ public final class Machine extends Carrier {
 
     private Machine heedSignals() {
         finishEntry();
-        Fiber fiber = gate.isOutermost() && gate.has(Gate.DETACHED | Gate.YIELD) ? Fiber.current() : null;
+        Fiber fiber =
+                gate.isOutermost() && gate.has(Gate.DETACHED | Gate.YIELD | Gate.DIRECTED) ? Fiber.current() : null;
         if (fiber == null) return this;
         gate.exit();
         fiber.yieldNow();
@@ -139,7 +140,7 @@ public final class Machine extends Carrier {
     @Nullable
     Processor detach() {
         Processor p = processor;
-        if (p == null) return null;
+        if (p == null || gate.has(Gate.DIRECTED)) return null;
         gate.raise(Gate.DETACHED);
         processor = null;
         lastProcessor = p;
@@ -160,6 +161,10 @@ public final class Machine extends Carrier {
         gate.tryEnter();
         if (lastProcessor != null) attach(lastProcessor);
         try {
+            if (scheduler.director != null) {
+                scheduler.director.takeOver(this);
+                return;
+            }
             while (!worker.hasExpired()) {
                 try {
                     if (os == null) introduceItself();
@@ -195,7 +200,7 @@ public final class Machine extends Carrier {
     }
 
     @SuppressWarnings("NullAway") // the finder returns a G only while the M holds a P
-    private void execute(Goroutine g) {
+    void execute(Goroutine g) {
         Processor p = processor;
         if (worker.isSpinning()) scheduler.idle.stopSpinning(worker);
         Fiber fiber = g.fiber != null ? g.fiber : lendFiber(g, p);

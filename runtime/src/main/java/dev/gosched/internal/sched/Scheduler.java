@@ -20,6 +20,9 @@ import org.jspecify.annotations.Nullable;
 public final class Scheduler extends Padded {
     private static volatile @Nullable Scheduler shared;
 
+    // Plain: set before any directed M starts, and of no concern to other threads.
+    static boolean anyIsDirected;
+
     final Settings settings;
     final Clock clock;
     final GlobalRunQueue<Goroutine> global = new GlobalRunQueue<>();
@@ -37,6 +40,10 @@ public final class Scheduler extends Padded {
 
     /** Hears only of hand-offs and preemptions, so it costs a switch nothing. */
     volatile @Nullable SchedulerListener stallListener;
+
+    /** Null except in the test kit. */
+    @Nullable
+    Director director;
 
     private final AtomicLong reservedIds = new AtomicLong();
     private final LongAdder spawnedWithoutP = new LongAdder();
@@ -126,6 +133,7 @@ public final class Scheduler extends Padded {
         } finally {
             Machine.exit(m);
         }
+        switchPoint();
     }
 
     /** Queues a G that was waiting, from any thread. */
@@ -243,6 +251,14 @@ public final class Scheduler extends Padded {
         Machine.exit(Machine.enterOrYield());
     }
 
+    /**
+     * Where a {@link Director} may run another goroutine. Taking a {@link WaitLock} is such a point already, so this is for
+     * fast paths that take none.
+     */
+    public static void switchPoint() {
+        if (anyIsDirected && Director.current() != null) checkpoint();
+    }
+
     /** Whether spinning for a lock could pay: its holder may be running, and the caller keeps nothing waiting. */
     public static boolean canSpin() {
         Machine m = Machine.current();
@@ -303,6 +319,7 @@ public final class Scheduler extends Padded {
             throw new IllegalArgumentException(
                     "the number of Ps must be from 1 to " + Settings.MAX_PROCS + ", not " + procs);
         }
+        if (director != null) throw new IllegalStateException("a simulation has one P, and that cannot change");
         followsCpuLimit = false;
         return processors.resize(procs);
     }

@@ -14,6 +14,11 @@ public class WaitLock extends SpinLock {
         acquire();
     }
 
+    final void lockWithoutYielding() {
+        Machine.enter();
+        acquire();
+    }
+
     public final void unlock() {
         release();
         Machine.exit(Machine.current());
