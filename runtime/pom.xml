@@ -20,9 +20,9 @@
       <scope>test</scope>
     </dependency>
     <dependency>
-      <!-- Keeps ArchUnit from warning that it has no logger. -->
+      <!-- Has a working MDC, for the test of propagate, and keeps ArchUnit from warning that it has no logger. -->
       <groupId>org.slf4j</groupId>
-      <artifactId>slf4j-nop</artifactId>
+      <artifactId>slf4j-jdk14</artifactId>
       <version>2.0.17</version>
       <scope>test</scope>
     </dependency>

@@ -3,6 +3,7 @@ package dev.gosched;
 import dev.gosched.internal.sched.Interrupts;
 import dev.gosched.internal.sched.Scheduler;
 import dev.gosched.internal.sched.Scope;
+import dev.gosched.internal.sched.Supervised;
 import dev.gosched.internal.sched.WaitReason;
 import dev.gosched.internal.sched.Waiter;
 import java.time.Duration;
@@ -11,6 +12,9 @@ import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CancellationException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ThreadFactory;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -33,7 +37,12 @@ public final class Go {
      * locals, scoped values or context class loader; see {@link #propagate}. Goroutines never keep the JVM alive.
      */
     public static void go(Body body) {
-        Scheduler.current().spawn(new BodyGoroutine(Scope.current(), propagated(body)));
+        Body carried = propagated(body);
+        Scheduler.current()
+                .spawn(
+                        body instanceof Supervised supervised
+                                ? new SupervisedGoroutine(Scope.current(), carried, supervised)
+                                : new BodyGoroutine(Scope.current(), carried));
     }
 
     /** Starts a goroutine that belongs to no {@link #run}. Its failure goes to the uncaught-exception handler. */
@@ -44,9 +53,7 @@ public final class Go {
     /** Starts a goroutine with a result. */
     public static <T extends @Nullable Object> Task<T> async(Callable<? extends T> callable) {
         Objects.requireNonNull(callable, "the callable is null");
-        Task<T> task = new Task<>();
-        task.start(callable);
-        return task;
+        return Task.start(callable);
     }
 
     /**
@@ -80,6 +87,26 @@ public final class Go {
         return operator == null
                 ? body
                 : Objects.requireNonNull(operator.apply(body), "a propagate operator returned null");
+    }
+
+    // For code that knows only the JDK
+
+    /**
+     * Makes ordinary virtual threads that gosched schedules. Each is one goroutine for life, belongs to no {@link #run} and
+     * inherits nothing. A pool's thread serves many callers, so {@link #propagate} does not apply.
+     */
+    public static ThreadFactory threadFactory() {
+        Scheduler scheduler = Scheduler.current();
+        return task -> scheduler.newThread(Objects.requireNonNull(task, "the task is null"));
+    }
+
+    /**
+     * An executor that runs each task on a new thread from {@link #threadFactory}, under {@link #propagate}. A failure goes
+     * to the task's future if it has one, and otherwise to the uncaught-exception handler.
+     */
+    public static ExecutorService newExecutor() {
+        ThreadFactory threads = threadFactory();
+        return Executors.newThreadPerTaskExecutor(task -> threads.newThread(new PropagatedTask(task)));
     }
 
     // Scheduling

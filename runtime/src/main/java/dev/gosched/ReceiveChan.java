@@ -2,6 +2,12 @@ package dev.gosched;
 
 import java.util.Iterator;
 import java.util.NoSuchElementException;
+import java.util.Spliterator;
+import java.util.Spliterators;
+import java.util.concurrent.Flow;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import java.util.stream.StreamSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,6 +44,38 @@ public interface ReceiveChan<T> extends Iterable<T> {
 
     /** How many elements can be buffered. */
     int capacity();
+
+    /**
+     * Receives until the channel is closed and drained. The stream never splits, so it reads no further ahead than its
+     * operations demand.
+     */
+    default Stream<T> stream() {
+        int traits = Spliterator.ORDERED | Spliterator.NONNULL | Spliterator.CONCURRENT;
+        return StreamSupport.stream(
+                new Spliterators.AbstractSpliterator<T>(Long.MAX_VALUE, traits) {
+                    @Override
+                    public boolean tryAdvance(Consumer<? super T> action) {
+                        T element = receiveOrNull();
+                        if (element != null) action.accept(element);
+                        return element != null;
+                    }
+
+                    @Override
+                    public @Nullable Spliterator<T> trySplit() {
+                        return null;
+                    }
+                },
+                false);
+    }
+
+    /**
+     * A publisher that receives only what its subscribers have requested. They compete for elements like any receivers, and
+     * each is served by a goroutine of its own, which belongs to no {@link Go#run}. A subscriber completes when one of its
+     * requests meets the end of the channel. Whatever it throws goes to the uncaught-exception handler.
+     */
+    default Flow.Publisher<T> toPublisher() {
+        return subscriber -> ChannelSubscription.start(this, subscriber);
+    }
 
     /** Receives until the channel is closed and drained. It is {@code hasNext} that takes an element. */
     @Override

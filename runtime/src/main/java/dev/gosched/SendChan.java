@@ -1,5 +1,6 @@
 package dev.gosched;
 
+import java.util.concurrent.Flow;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,6 +24,17 @@ public interface SendChan<T> extends AutoCloseable {
      * @throws ChannelClosedException if the channel is closed
      */
     boolean trySend(T value);
+
+    /**
+     * Subscribes, sends everything that is published, and returns when the publisher completes. The channel stays open. It
+     * requests no further ahead than the channel's capacity, at least 1 and at most 128. If a send fails or the caller is
+     * interrupted, the subscription is cancelled and what was requested ahead is dropped.
+     *
+     * @throws GoException around the publisher's checked failure, after the elements before it; an unchecked one as it is
+     */
+    default void sendAll(Flow.Publisher<? extends T> publisher) {
+        ChannelSubscriber.forward(publisher, this);
+    }
 
     /** A case of {@link Go#select} that sends the value. It may be null only if {@link Case#when} disables the case. */
     Case onSend(@Nullable T value);

@@ -3,9 +3,13 @@ package dev.gosched;
 import dev.gosched.internal.sched.Interrupts;
 import dev.gosched.internal.sched.Scheduler;
 import dev.gosched.internal.sched.Scope;
+import dev.gosched.internal.sched.Supervised;
+import dev.gosched.internal.sched.UnreadFailure;
+import java.util.Objects;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,17 +21,37 @@ import org.jspecify.annotations.Nullable;
 public final class Task<T extends @Nullable Object> {
     private final Channel<Void> done = new Channel<>(0);
 
+    /** Takes over the duty to report a failure. */
+    private final @Nullable Supervised supervised;
+
+    /** What it stands for, if not a goroutine. */
+    private final @Nullable CompletableFuture<? extends T> source;
+
     // Guarded by this monitor, which also keeps an interrupt from reaching the thread after the task has left it.
     private @Nullable Thread runner;
     private boolean cancelled;
     private boolean ended;
-    private boolean read;
     private @Nullable T result;
     private @Nullable Throwable failure;
     private @Nullable UnreadFailure unread;
     private @Nullable CompletableFuture<T> future;
 
-    Task() {}
+    private Task(@Nullable Supervised supervised, @Nullable CompletableFuture<? extends T> source) {
+        this.supervised = supervised;
+        this.source = source;
+    }
+
+    /** A task that ends as the future does, so that it can be a case of a select. Cancelling it cancels the future. */
+    @SuppressWarnings("FutureReturnValueIgnored")
+    public static <T extends @Nullable Object> Task<T> from(CompletableFuture<? extends T> future) {
+        Task<T> task = new Task<>(null, Objects.requireNonNull(future, "the future is null"));
+        future.handle((value, thrown) -> {
+            task.result = value;
+            task.end(thrown instanceof CompletionException && thrown.getCause() != null ? thrown.getCause() : thrown);
+            return true;
+        });
+        return task;
+    }
 
     /**
      * Waits for the task to end, and gives its result. An unchecked failure is thrown as it is.
@@ -50,6 +74,7 @@ public final class Task<T extends @Nullable Object> {
      * @return false if it had ended or been cancelled already
      */
     public boolean cancel() {
+        if (source != null) return !source.isDone() && source.cancel(true);
         synchronized (this) {
             if (ended || cancelled) return false;
             cancelled = true;
@@ -82,7 +107,6 @@ public final class Task<T extends @Nullable Object> {
             future = created;
             hasEnded = ended;
         }
-        markRead();
         if (hasEnded) complete(created);
         else
             created.whenComplete((_, thrown) -> {
@@ -92,9 +116,11 @@ public final class Task<T extends @Nullable Object> {
     }
 
     /** The propagation goes inside, so that the task ends even if an operator fails or never runs the body. */
-    void start(Callable<? extends T> callable) {
-        Body body = Go.propagated(() -> result = callable.call());
-        Scheduler.current().spawn(new BodyGoroutine(Scope.current(), () -> run(body)));
+    static <T extends @Nullable Object> Task<T> start(Callable<? extends T> callable) {
+        Task<T> task = new Task<>(callable instanceof Supervised supervised ? supervised : null, null);
+        Body body = Go.propagated(() -> task.result = callable.call());
+        Scheduler.current().spawn(new BodyGoroutine(Scope.current(), () -> task.run(body)));
+        return task;
     }
 
     private void run(Body body) {
@@ -113,6 +139,9 @@ public final class Task<T extends @Nullable Object> {
 
     private void end(@Nullable Throwable thrown) {
         boolean byInterrupt = thrown != null && Interrupts.caused(thrown);
+        boolean expected = source != null
+                ? thrown instanceof CancellationException
+                : byInterrupt && Scope.current().isCancelled();
         CompletableFuture<T> dependent;
         synchronized (this) {
             boolean asAsked = cancelled && (thrown == null || byInterrupt);
@@ -120,22 +149,21 @@ public final class Task<T extends @Nullable Object> {
             runner = null;
             ended = true;
             dependent = future;
-            boolean expected = asAsked || (byInterrupt && Scope.current().isCancelled());
-            boolean hasReader = read && (dependent == null || !dependent.isDone());
-            if (failure != null && !expected && !hasReader) unread = new UnreadFailure(this, failure);
+            if (failure != null && !asAsked && !expected && supervised == null)
+                unread = new UnreadFailure(this, failure);
         }
         done.close();
+        if (supervised != null) supervised.ended(failure);
         if (dependent != null) complete(dependent);
     }
 
     @SuppressWarnings("NullAway") // the result is null only if T allows it
     private void complete(CompletableFuture<T> dependent) {
-        if (failure != null) dependent.completeExceptionally(failure);
-        else dependent.complete(result);
+        if (failure == null) dependent.complete(result);
+        else if (dependent.completeExceptionally(failure)) markRead(); // a future that ended first has read nothing
     }
 
     private synchronized void markRead() {
-        read = true;
         if (unread != null) unread.markRead();
     }
 }

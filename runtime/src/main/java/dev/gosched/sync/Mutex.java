@@ -12,9 +12,6 @@ import dev.gosched.internal.sched.Waiter;
 import dev.gosched.internal.sched.queue.Handles;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.Condition;
-import java.util.concurrent.locks.Lock;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * <p>A woken waiter normally competes with newcomers, which is fast. Once one has waited for over a millisecond, the lock
  * is <em>starving</em>, and passes straight from each holder to the oldest waiter until the waits are short again.
  */
-public final class Mutex implements Lock {
+public final class Mutex extends AbstractLock {
     private static final VarHandle STATE = Handles.field(MethodHandles.lookup(), "state", int.class);
 
     private static final int LOCKED = 1;
@@ -51,17 +48,6 @@ public final class Mutex implements Lock {
     /** An unlocked mutex. */
     public Mutex() {}
 
-    /** Waits for the lock. As for any {@link Lock}, an interrupt does not end the wait, and the status stays set. */
-    @Override
-    public void lock() {
-        if (!tryLock()) lockSlowly(NEVER, false);
-    }
-
-    @Override
-    public void lockInterruptibly() throws InterruptedException {
-        if (!tryLock() && !lockSlowly(NEVER, true)) throwIfInterrupted();
-    }
-
     /** Fails if the mutex is locked or starving. */
     @Override
     public boolean tryLock() {
@@ -69,14 +55,6 @@ public final class Mutex implements Lock {
         for (int seen; ((seen = state) & LOCKED) == 0; ) {
             if (STATE.compareAndSet(this, seen, seen | LOCKED)) return true;
         }
-        return false;
-    }
-
-    @Override
-    public boolean tryLock(long time, TimeUnit unit) throws InterruptedException {
-        if (tryLock() || (time > 0 && lockSlowly(Scheduler.currentClock().after(unit.toNanos(time)), true)))
-            return true;
-        throwIfInterrupted();
         return false;
     }
 
@@ -92,25 +70,22 @@ public final class Mutex implements Lock {
         if (!mayJustUnlock(seen) || !STATE.compareAndSet(this, seen, seen - LOCKED)) unlockSlowly();
     }
 
-    /** Go's {@code Cond}. Its {@code signal} and {@code signalAll} do not need the lock. */
-    @Override
-    public Condition newCondition() {
-        return new Cond(this);
-    }
-
     private static boolean mayJustUnlock(int state) {
         return state == LOCKED || (state & (LOCKED | WOKEN | STARVING)) == (LOCKED | WOKEN);
     }
 
-    private boolean lockSlowly(long deadline, boolean interruptible) {
+    @Override
+    boolean lockSlowly(long deadline, boolean interruptible) {
         Clock clock = Scheduler.currentClock();
-        long start = clock.now();
+        long start = NEVER;
         boolean woken = false;
         boolean starving = false;
         while (true) {
             spinWhileLocked();
+            if (!woken && tryLock()) return true;
             Waiter waiter = lockOrJoin(woken, starving);
             if (waiter == null) return true;
+            if (!woken) start = clock.now();
             if (!waiters.await(waiter, guard, deadline, interruptible)) return false;
             starving = clock.now() - start > STARVATION_NANOS;
             if (waiter.takeItem() == OWNERSHIP) {
@@ -158,9 +133,5 @@ public final class Mutex implements Lock {
         if (next != null) next.complete(handsOver ? OWNERSHIP : null);
         else if ((seen & LOCKED) == 0) throw new IllegalMonitorStateException("unlock of unlocked mutex");
         if (handsOver) Scheduler.yieldNow(); // nobody can use the lock until its new holder has run
-    }
-
-    private static void throwIfInterrupted() throws InterruptedException {
-        if (Thread.interrupted()) throw new InterruptedException();
     }
 }

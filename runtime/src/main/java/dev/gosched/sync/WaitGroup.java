@@ -1,12 +1,14 @@
 package dev.gosched.sync;
 
 import static dev.gosched.internal.sched.WaitReason.WAIT_GROUP;
+import static dev.gosched.internal.sched.queue.TimerHeap.NEVER;
 
 import dev.gosched.Body;
 import dev.gosched.Go;
 import dev.gosched.internal.sched.Interrupts;
 import dev.gosched.internal.sched.Scheduler;
 import dev.gosched.internal.sched.Scope;
+import dev.gosched.internal.sched.Supervised;
 import dev.gosched.internal.sched.WaitLock;
 import dev.gosched.internal.sched.WaitNode;
 import dev.gosched.internal.sched.WaitQueue;
@@ -15,6 +17,7 @@ import dev.gosched.internal.sched.queue.Handles;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /** Waits for a number of things to be done, as in Go. It can be used again once the count has reached zero. */
 public final class WaitGroup {
@@ -61,6 +64,16 @@ public final class WaitGroup {
      * @throws java.util.concurrent.CancellationException if interrupted while waiting
      */
     public void await() {
+        if (!await(true)) throw Interrupts.during(WAIT_GROUP);
+    }
+
+    void awaitUninterruptibly() {
+        await(false);
+    }
+
+    private boolean await(boolean interruptible) {
+        Scheduler.switchPoint();
+        if (state == 0) return true;
         Waiter waiter = null;
         lock.lock();
         try {
@@ -70,7 +83,7 @@ public final class WaitGroup {
         } finally {
             lock.unlock();
         }
-        if (waiter != null && !waiters.await(waiter, lock)) throw Interrupts.during(WAIT_GROUP);
+        return waiter == null || waiters.await(waiter, lock, NEVER, interruptible);
     }
 
     /**
@@ -81,15 +94,7 @@ public final class WaitGroup {
         Objects.requireNonNull(body, "the body is null");
         add(1);
         try {
-            Go.go(() -> {
-                try {
-                    body.run();
-                } catch (Throwable failure) {
-                    Scope.current().failed(failure);
-                } finally {
-                    done();
-                }
-            });
+            Go.go(new Counted(body));
         } catch (RuntimeException | Error notStarted) {
             done();
             throw notStarted;
@@ -104,5 +109,27 @@ public final class WaitGroup {
         lock.unlock();
         WaitNode.completeAll(woken, null);
         return reachedZero;
+    }
+
+    private final class Counted implements Body, Supervised {
+        private final Body body;
+
+        Counted(Body body) {
+            this.body = body;
+        }
+
+        @Override
+        public void run() throws Throwable {
+            body.run();
+        }
+
+        @Override
+        public void ended(@Nullable Throwable failure) {
+            try {
+                if (failure != null) Scope.current().failed(failure);
+            } finally {
+                done();
+            }
+        }
     }
 }

@@ -5,6 +5,7 @@ import java.net.SocketException;
 import java.net.SocketTimeoutException;
 import java.nio.channels.ClosedByInterruptException;
 import java.nio.channels.FileLockInterruptionException;
+import java.util.Arrays;
 import java.util.concurrent.CancellationException;
 
 /** How an interrupt ends a wait, and how to recognise that afterwards. */
@@ -19,8 +20,15 @@ public final class Interrupts {
         return new CancellationException("interrupted in " + reason);
     }
 
-    /** Whether a failure is, or wraps, one of the ways in which gosched and the JDK report an interrupt. */
+    /**
+     * Whether a failure is, or wraps, one of the ways in which gosched and the JDK report an interrupt, and no more than
+     * that: if a {@code close} failed as it unwound, it must not be ignored.
+     */
     public static boolean caused(Throwable failure) {
+        return wrapsInterrupt(failure) && Arrays.stream(failure.getSuppressed()).allMatch(Interrupts::wrapsInterrupt);
+    }
+
+    private static boolean wrapsInterrupt(Throwable failure) {
         Throwable link = failure;
         for (int i = 0; link != null && i < MAX_CAUSES; i++, link = link.getCause()) {
             if (reportsInterrupt(link)) return true;

@@ -3,6 +3,7 @@ package dev.gosched.internal.sched;
 import dev.gosched.internal.jvm.DefaultScheduler;
 import dev.gosched.internal.jvm.Jdk;
 import dev.gosched.internal.jvm.OsThread;
+import dev.gosched.internal.jvm.PlainThreads;
 import dev.gosched.internal.jvm.SocketHook;
 import dev.gosched.internal.sched.SchedulerListener.Cause;
 import dev.gosched.internal.sched.SchedulerListener.Stop;
@@ -134,6 +135,11 @@ public final class Scheduler extends Padded {
             Machine.exit(m);
         }
         switchPoint();
+    }
+
+    /** An unstarted virtual thread, which becomes a goroutine when it starts. */
+    public Thread newThread(Runnable task) {
+        return PlainThreads.create(pool, task);
     }
 
     /** Queues a G that was waiting, from any thread. */

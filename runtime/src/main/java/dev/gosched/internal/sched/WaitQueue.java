@@ -22,6 +22,13 @@ public final class WaitQueue {
         return first;
     }
 
+    /** Counts the nodes one by one. */
+    public int size() {
+        int size = 0;
+        for (WaitNode node = first; node != null; node = node.next == first ? null : node.next) size++;
+        return size;
+    }
+
     /** Queues the calling thread, which must then unlock and {@link #await}. */
     public Waiter join(WaitReason reason, @Nullable Object item) {
         Waiter waiter = Waiter.ofCaller().begin(reason);

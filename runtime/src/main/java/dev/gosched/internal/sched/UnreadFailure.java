@@ -1,16 +1,15 @@
-package dev.gosched;
+package dev.gosched.internal.sched;
 
 import dev.gosched.internal.jvm.Carrier;
-import dev.gosched.internal.sched.Scope;
 import java.lang.ref.Cleaner;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
 /**
- * The failure of a task that nobody has read yet. It goes to the uncaught-exception handler once nobody can: when the task
+ * A failure that nobody has read yet. It goes to the uncaught-exception handler once nobody can: when its holder
  * has been collected, or the JVM exits.
  */
-final class UnreadFailure implements Runnable {
+public final class UnreadFailure implements Runnable {
     private static final Cleaner CLEANER = Cleaner.create();
     private static final Set<UnreadFailure> ALL = ConcurrentHashMap.newKeySet();
 
@@ -28,14 +27,14 @@ final class UnreadFailure implements Runnable {
     private final Throwable failure;
     private final Cleaner.Cleanable registration;
 
-    UnreadFailure(Object task, Throwable failure) {
+    public UnreadFailure(Object holder, Throwable failure) {
         this.failure = failure;
-        this.registration = CLEANER.register(task, this);
+        this.registration = CLEANER.register(holder, this);
         ALL.add(this);
         if (exiting) run();
     }
 
-    void markRead() {
+    public void markRead() {
         if (ALL.remove(this)) registration.clean();
     }
 

@@ -1,0 +1,28 @@
+package dev.gosched;
+
+import dev.gosched.internal.sched.Scope;
+
+/** An executor's task under {@link Go#propagate}. It runs even if an operator fails, or its future would never end. */
+final class PropagatedTask implements Runnable {
+    private final Runnable task;
+    private final Body body;
+    private boolean started;
+
+    PropagatedTask(Runnable task) {
+        this.task = task;
+        this.body = Go.propagated(() -> {
+            started = true;
+            task.run();
+        });
+    }
+
+    @Override
+    public void run() {
+        try {
+            body.run();
+        } catch (Throwable failure) {
+            Scope.reportUncaught(failure);
+        }
+        if (!started) task.run();
+    }
+}

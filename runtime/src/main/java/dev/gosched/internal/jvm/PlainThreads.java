@@ -1,0 +1,19 @@
+package dev.gosched.internal.jvm;
+
+import java.util.concurrent.Executor;
+
+/** Makes ordinary virtual threads for a scheduler other than the JDK's. */
+public final class PlainThreads {
+    private PlainThreads() {}
+
+    /** An unstarted thread that inherits nothing from the caller. */
+    public static Thread create(Executor scheduler, Runnable task) {
+        try {
+            Object created = VirtualThreads.NEW.invokeExact(
+                    (Object) scheduler, (Object) null, VirtualThreads.NO_INHERITED_LOCALS, (Object) task);
+            return (Thread) created;
+        } catch (Throwable e) {
+            throw Jdk.unchecked(e);
+        }
+    }
+}

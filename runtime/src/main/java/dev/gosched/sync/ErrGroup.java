@@ -1,0 +1,241 @@
+package dev.gosched.sync;
+
+import dev.gosched.Body;
+import dev.gosched.Context;
+import dev.gosched.Go;
+import dev.gosched.GoException;
+import dev.gosched.Task;
+import dev.gosched.internal.sched.Failures;
+import dev.gosched.internal.sched.Interrupts;
+import dev.gosched.internal.sched.Scope;
+import dev.gosched.internal.sched.Supervised;
+import dev.gosched.internal.sched.UnreadFailure;
+import java.util.Objects;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CancellationException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Tasks that succeed or fail together, as in Go's {@code x/sync/errgroup}. The first failure cancels the group's
+ * {@link #context}. Whenever that is done, the tasks are also interrupted, since most Java code takes no context; a task
+ * started afterwards starts interrupted.
+ *
+ * {@snippet :
+ * try (var group = new ErrGroup(ctx)) {
+ *     Task<User> user = group.async(() -> users.find(id));
+ *     Task<Cart> cart = group.async(() -> carts.find(id));
+ *     group.await();
+ *     return new Page(user.await(), cart.await());
+ * }
+ * }
+ *
+ * <p>If neither {@link #await} nor {@link #close} throws a failure, it goes to the uncaught-exception handler when the group
+ * is collected or the JVM exits.
+ */
+public final class ErrGroup implements AutoCloseable {
+    private final Context.Cancellable context;
+    private final Interrupter interrupter = new Interrupter();
+    private final Context.Registration onParentDone;
+    private final WaitGroup tasks = new WaitGroup();
+    private final Failures failures = new Failures();
+    private volatile @Nullable WeightedSemaphore slots;
+
+    /** Whether a task ended because it was told to. */
+    private volatile boolean cutShort;
+
+    // Guarded by the monitor of failures.
+    private @Nullable UnreadFailure unread;
+    private boolean read;
+
+    /** A group under {@link Context#background}. */
+    public ErrGroup() {
+        this(Context.background());
+    }
+
+    /** A group whose context is a child of this one. */
+    public ErrGroup(Context parent) {
+        context = Objects.requireNonNull(parent, "the context is null").withCancel();
+        onParentDone = context.afterDone(interrupter::interruptAll);
+    }
+
+    /** Done once a task fails, which is then its cause, or the parent is done, or the group is awaited or closed. */
+    public Context context() {
+        return context;
+    }
+
+    /**
+     * Lets at most so many tasks run at once; a negative number lifts the limit.
+     *
+     * @throws IllegalStateException if it replaces a limit under which tasks are running
+     */
+    public void setLimit(int limit) {
+        WeightedSemaphore earlier = slots;
+        if (limit >= 0 && earlier != null && earlier.isInUse()) {
+            throw new IllegalStateException("a group's limit cannot change while tasks run under it");
+        }
+        slots = limit < 0 ? null : new WeightedSemaphore(limit);
+    }
+
+    /**
+     * Starts a task, waiting first if the group is at its limit.
+     *
+     * @throws CancellationException if interrupted while waiting; the task was then not started
+     * @throws IllegalArgumentException if the limit is zero
+     */
+    public void go(Body body) {
+        Objects.requireNonNull(body, "the body is null");
+        start(new BodyMember(body, awaitSlot()));
+    }
+
+    /** Starts a task unless the group is at its limit, and says whether it did. */
+    public boolean tryGo(Body body) {
+        Objects.requireNonNull(body, "the body is null");
+        WeightedSemaphore limit = slots;
+        if (limit != null && !limit.tryAcquire(1)) return false;
+        start(new BodyMember(body, limit));
+        return true;
+    }
+
+    /** The same as {@link #go}, for a task with a result. Cancelling that task fails the group. */
+    public <T extends @Nullable Object> Task<T> async(Callable<? extends T> callable) {
+        Objects.requireNonNull(callable, "the callable is null");
+        CallableMember<T> member = new CallableMember<>(callable, awaitSlot());
+        try {
+            return Go.async(member);
+        } catch (RuntimeException | Error notStarted) {
+            member.ended(null);
+            throw notStarted;
+        }
+    }
+
+    /**
+     * Waits for all the tasks and cancels the context. The first failure is thrown, with later ones suppressed in it and
+     * those that the group's interrupt caused left out.
+     *
+     * @throws GoException around a checked failure; an unchecked one is thrown as it is
+     * @throws CancellationException around the context's cause, if no task failed but one was cut short; or if interrupted
+     *     while waiting, in which case the tasks go on
+     */
+    public void await() {
+        tasks.await();
+        cancel(null);
+        Throwable failure = failures.first();
+        if (failure != null) {
+            markRead();
+            throw GoException.unchecked(failure);
+        }
+        if (cutShort) context.throwIfDone();
+    }
+
+    /**
+     * Cancels the tasks and waits for them, even if interrupted.
+     *
+     * @throws GoException around the first failure, of any kind, unless {@link #await} has thrown it
+     */
+    @Override
+    public void close() {
+        cancel(null);
+        tasks.awaitUninterruptibly();
+        Throwable failure = failures.first();
+        // Wrapped, since Task.await may have thrown the same one, and an exception cannot suppress itself.
+        if (failure != null && markRead()) throw new GoException(failure);
+    }
+
+    private @Nullable WeightedSemaphore awaitSlot() {
+        WeightedSemaphore limit = slots;
+        if (limit != null) limit.acquire(1);
+        return limit;
+    }
+
+    private static void start(BodyMember member) {
+        try {
+            Go.go(member);
+        } catch (RuntimeException | Error notStarted) {
+            member.ended(null);
+            throw notStarted;
+        }
+    }
+
+    private void cancel(@Nullable Throwable cause) {
+        onParentDone.stop();
+        context.cancel(cause);
+        interrupter.interruptAll();
+    }
+
+    private void fail(Throwable failure) {
+        boolean toldToStop = context.isDone() || Scope.current().isCancelled();
+        if (toldToStop && Interrupts.caused(failure)) {
+            cutShort = true;
+            cancel(failure);
+            return;
+        }
+        failures.add(failure);
+        Throwable first = Objects.requireNonNull(failures.first());
+        synchronized (failures) {
+            if (unread == null && !read) unread = new UnreadFailure(this, first);
+        }
+        cancel(first);
+    }
+
+    /** False if the failure had been read before. */
+    private boolean markRead() {
+        synchronized (failures) {
+            if (read) return false;
+            read = true;
+            failures.take();
+            if (unread != null) unread.markRead();
+            return true;
+        }
+    }
+
+    /** A task, counted from its making until it has {@link #ended}. */
+    private abstract class Member extends Interrupter.Entry implements Supervised {
+        private final @Nullable WeightedSemaphore limit;
+
+        Member(@Nullable WeightedSemaphore limit) {
+            this.limit = limit;
+            tasks.add(1);
+        }
+
+        @Override
+        public final void ended(@Nullable Throwable failure) {
+            try {
+                interrupter.leave(this);
+                if (failure != null) fail(failure);
+            } finally {
+                if (limit != null) limit.release(1);
+                tasks.done();
+            }
+        }
+    }
+
+    private final class BodyMember extends Member implements Body {
+        private final Body body;
+
+        BodyMember(Body body, @Nullable WeightedSemaphore limit) {
+            super(limit);
+            this.body = body;
+        }
+
+        @Override
+        public void run() throws Throwable {
+            interrupter.enter(this, context);
+            body.run();
+        }
+    }
+
+    private final class CallableMember<T extends @Nullable Object> extends Member implements Callable<T> {
+        private final Callable<? extends T> callable;
+
+        CallableMember(Callable<? extends T> callable, @Nullable WeightedSemaphore limit) {
+            super(limit);
+            this.callable = callable;
+        }
+
+        @Override
+        public T call() throws Exception {
+            interrupter.enter(this, context);
+            return callable.call();
+        }
+    }
+}

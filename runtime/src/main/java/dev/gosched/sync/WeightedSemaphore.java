@@ -1,0 +1,171 @@
+package dev.gosched.sync;
+
+import static dev.gosched.internal.sched.WaitReason.SEMAPHORE;
+
+import dev.gosched.Context;
+import dev.gosched.internal.sched.Interrupts;
+import dev.gosched.internal.sched.WaitLock;
+import dev.gosched.internal.sched.WaitNode;
+import dev.gosched.internal.sched.WaitQueue;
+import dev.gosched.internal.sched.Waiter;
+import java.util.Objects;
+import java.util.concurrent.CancellationException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A fixed number of permits, taken and given back in any amounts, as in Go's {@code x/sync/semaphore}. Requests are served
+ * strictly in order, so a large one holds up smaller ones and is never starved.
+ */
+public final class WeightedSemaphore {
+    private final long size;
+    private final WaitLock lock = new WaitLock();
+    private final WaitQueue waiters = new WaitQueue();
+    private long free;
+
+    /**
+     * A semaphore with all its permits free.
+     *
+     * @throws IllegalArgumentException if the size is negative
+     */
+    public WeightedSemaphore(long size) {
+        this.size = notNegative(size);
+        this.free = size;
+    }
+
+    /**
+     * Takes the permits, waiting for them if need be.
+     *
+     * @throws CancellationException if interrupted while waiting; none were then taken
+     * @throws IllegalArgumentException if the number is negative, or more than there are in all
+     */
+    public void acquire(long permits) {
+        acquire(Context.background(), permits);
+    }
+
+    /**
+     * The same as {@link #acquire(long)}, unless the context is done first, or already.
+     *
+     * @throws CancellationException as {@link Context#throwIfDone} does; none were then taken
+     */
+    public void acquire(Context context, long permits) {
+        if (permits > size) {
+            throw new IllegalArgumentException(permits + " permits were asked of a semaphore of " + size);
+        }
+        context.throwIfDone();
+        if (!tryAcquire(permits)) new Request(permits).await(context);
+    }
+
+    /** Takes the permits if they are free and nobody waits, and says whether it did. */
+    public boolean tryAcquire(long permits) {
+        notNegative(permits);
+        lock.lock();
+        boolean taken = take(permits);
+        lock.unlock();
+        return taken;
+    }
+
+    /**
+     * Gives permits back, whoever took them.
+     *
+     * @throws IllegalStateException if that is more than are taken; nothing is then changed
+     */
+    public void release(long permits) {
+        notNegative(permits);
+        lock.lock();
+        boolean held = permits <= size - free;
+        if (held) free += permits;
+        grantAndUnlock();
+        if (!held) throw new IllegalStateException("released more permits than are held");
+    }
+
+    boolean isInUse() {
+        lock.lock();
+        boolean inUse = free < size;
+        lock.unlock();
+        return inUse;
+    }
+
+    private boolean take(long permits) {
+        if (permits > free || !waiters.isEmpty()) return false;
+        free -= permits;
+        return true;
+    }
+
+    /** Serves the requests that now fit. Each is woken outside the lock. */
+    private void grantAndUnlock() {
+        for (Request next = firstThatFits(); next != null; next = firstThatFits()) {
+            free -= next.permits;
+            next.granted = true;
+            Waiter waiter = Objects.requireNonNull(next.leaveQueue());
+            boolean more = firstThatFits() != null;
+            lock.unlock();
+            waiter.complete(null);
+            if (!more) return;
+            lock.lock();
+        }
+        lock.unlock();
+    }
+
+    private @Nullable Request firstThatFits() {
+        WaitNode first = waiters.first();
+        return first != null && first.item() instanceof Request request && request.permits <= free ? request : null;
+    }
+
+    private static long notNegative(long permits) {
+        if (permits < 0) throw new IllegalArgumentException("a number of permits must not be negative: " + permits);
+        return permits;
+    }
+
+    private final class Request {
+        final long permits;
+
+        // Guarded by the lock. A thread uses its waiter again, so the request lets go of it before the wait returns.
+        private @Nullable Waiter queued;
+        boolean granted;
+
+        Request(long permits) {
+            this.permits = permits;
+        }
+
+        void await(Context context) {
+            Context.Registration watch = context == Context.background() ? null : context.afterDone(this::withdraw);
+            try {
+                Waiter waiter = takeOrJoin(context);
+                if (waiter != null) waiters.await(waiter, lock);
+            } finally {
+                if (!granted) withdraw(); // also lets in whoever it held up
+                if (watch != null) watch.stop();
+            }
+            if (granted && !context.isDone()) return;
+            if (granted) release(permits);
+            context.throwIfDone();
+            throw Interrupts.during(SEMAPHORE);
+        }
+
+        private @Nullable Waiter takeOrJoin(Context context) {
+            lock.lock();
+            try {
+                granted = take(permits);
+                if (!granted && !context.isDone()) queued = waiters.join(SEMAPHORE, this);
+                return queued;
+            } finally {
+                lock.unlock();
+            }
+        }
+
+        private void withdraw() {
+            lock.lock();
+            Waiter waiter = leaveQueue();
+            grantAndUnlock();
+            if (waiter != null) waiter.complete(null);
+        }
+
+        /** Its waiter, which the caller must complete, if it was still queued. */
+        @Nullable
+        Waiter leaveQueue() {
+            Waiter waiter = queued;
+            queued = null;
+            return waiter != null && waiters.remove(waiter) ? waiter : null;
+        }
+    }
+}
