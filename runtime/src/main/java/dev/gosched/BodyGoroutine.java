@@ -2,6 +2,7 @@ package dev.gosched;
 
 import dev.gosched.internal.sched.Goroutine;
 import dev.gosched.internal.sched.Scope;
+import dev.gosched.internal.sched.Wrapper;
 
 /** A goroutine that runs a {@link Body}. */
 final class BodyGoroutine extends Goroutine {
@@ -15,5 +16,10 @@ final class BodyGoroutine extends Goroutine {
     @Override
     protected void run() throws Throwable {
         body.run();
+    }
+
+    @Override
+    public Class<?> origin() {
+        return Wrapper.originOf(body);
     }
 }

@@ -6,6 +6,7 @@ import dev.gosched.internal.sched.Scope;
 import dev.gosched.internal.sched.Supervised;
 import dev.gosched.internal.sched.WaitReason;
 import dev.gosched.internal.sched.Waiter;
+import dev.gosched.internal.sched.Wrapper;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -84,9 +85,19 @@ public final class Go {
     static Body propagated(Body body) {
         Objects.requireNonNull(body, "the body is null");
         UnaryOperator<Body> operator = propagation;
-        return operator == null
-                ? body
-                : Objects.requireNonNull(operator.apply(body), "a propagate operator returned null");
+        return operator == null ? body : Propagated.by(operator, body);
+    }
+
+    private record Propagated(Body outer, Body wrapped) implements Body, Wrapper {
+        static Body by(UnaryOperator<Body> operator, Body body) {
+            Body outer = Objects.requireNonNull(operator.apply(body), "a propagate operator returned null");
+            return new Propagated(outer, body);
+        }
+
+        @Override
+        public void run() throws Throwable {
+            outer.run();
+        }
     }
 
     // For code that knows only the JDK

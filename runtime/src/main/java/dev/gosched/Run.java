@@ -4,6 +4,7 @@ import dev.gosched.internal.sched.Failures;
 import dev.gosched.internal.sched.Interrupts;
 import dev.gosched.internal.sched.Scheduler;
 import dev.gosched.internal.sched.Scope;
+import dev.gosched.internal.sched.Wrapper;
 import java.util.concurrent.CancellationException;
 import org.jspecify.annotations.Nullable;
 
@@ -15,7 +16,7 @@ final class Run extends Scope {
     /** Starts the main goroutine, waits for it, and throws the first failure. */
     void execute(Scheduler scheduler, Body main) {
         try {
-            scheduler.spawn(new BodyGoroutine(this, () -> runMain(main)));
+            scheduler.spawn(new BodyGoroutine(this, new Main(this, main)));
             mainEnded.receiveOrNull();
         } catch (CancellationException | Error callerFailed) {
             Throwable unthrown = finish();
@@ -24,6 +25,13 @@ final class Run extends Scope {
         }
         Throwable failure = finish();
         if (failure != null) throw GoException.unchecked(failure);
+    }
+
+    private record Main(Run scope, Body wrapped) implements Body, Wrapper {
+        @Override
+        public void run() {
+            scope.runMain(wrapped);
+        }
     }
 
     private void runMain(Body main) {

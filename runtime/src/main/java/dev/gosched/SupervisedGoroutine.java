@@ -3,6 +3,7 @@ package dev.gosched;
 import dev.gosched.internal.sched.Goroutine;
 import dev.gosched.internal.sched.Scope;
 import dev.gosched.internal.sched.Supervised;
+import dev.gosched.internal.sched.Wrapper;
 
 /** A goroutine that runs a {@link Body} and tells how it ended. */
 final class SupervisedGoroutine extends Goroutine {
@@ -24,5 +25,10 @@ final class SupervisedGoroutine extends Goroutine {
             failure = thrown;
         }
         supervised.ended(failure);
+    }
+
+    @Override
+    public Class<?> origin() {
+        return Wrapper.originOf(body);
     }
 }

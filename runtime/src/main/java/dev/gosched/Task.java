@@ -5,6 +5,7 @@ import dev.gosched.internal.sched.Scheduler;
 import dev.gosched.internal.sched.Scope;
 import dev.gosched.internal.sched.Supervised;
 import dev.gosched.internal.sched.UnreadFailure;
+import dev.gosched.internal.sched.Wrapper;
 import java.util.Objects;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CancellationException;
@@ -119,8 +120,15 @@ public final class Task<T extends @Nullable Object> {
     static <T extends @Nullable Object> Task<T> start(Callable<? extends T> callable) {
         Task<T> task = new Task<>(callable instanceof Supervised supervised ? supervised : null, null);
         Body body = Go.propagated(() -> task.result = callable.call());
-        Scheduler.current().spawn(new BodyGoroutine(Scope.current(), () -> task.run(body)));
+        Scheduler.current().spawn(new BodyGoroutine(Scope.current(), new Start(task, body, callable)));
         return task;
+    }
+
+    private record Start(Task<?> task, Body body, Object wrapped) implements Body, Wrapper {
+        @Override
+        public void run() {
+            task.run(body);
+        }
     }
 
     private void run(Body body) {

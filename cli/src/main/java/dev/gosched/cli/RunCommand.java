@@ -1,6 +1,9 @@
 package dev.gosched.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.File;
+import java.io.FileOutputStream;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -46,6 +49,13 @@ final class RunCommand implements Callable<Integer> {
     @Nullable
     Integer procs;
 
+    @Option(
+            names = "--trace",
+            paramLabel = "FILE",
+            description = "Records what the scheduler does: FILE.html is a page to open, FILE.json is for Perfetto.")
+    @Nullable
+    Path trace;
+
     @Option(names = "-J", paramLabel = "OPTION", description = "An option for the JVM, such as -J-Xmx4g.")
     List<String> jvmOptions = new ArrayList<>();
 
@@ -65,7 +75,13 @@ final class RunCommand implements Callable<Integer> {
             }
             jvm.add("-Dgosched.procs=" + procs);
         }
+        if (trace != null) {
+            jvm.add("-Dgosched.trace=" + trace.toAbsolutePath());
+        }
         addProgram(jvm);
+        if (trace != null) {
+            writeEmptyTrace(trace);
+        }
         jvm.handOff(arguments.size());
         return ExitCode.OK;
     }
@@ -95,6 +111,23 @@ final class RunCommand implements Callable<Integer> {
             }
         } catch (IOException e) {
             throw refusal("cannot read " + program + ": " + e);
+        }
+    }
+
+    /** Proves that the file can be written, and stays if the program never starts the scheduler. */
+    private void writeEmptyTrace(Path file) {
+        String name = file.toString().toLowerCase(Locale.ROOT);
+        boolean page = name.endsWith(".html") || name.endsWith(".htm");
+        if (!page && !name.endsWith(".json")) {
+            throw refusal("--trace needs a .html or .json file, not " + file);
+        }
+        String empty = page
+                ? "<!doctype html><title>gosched trace</title><p>The program started no goroutine.\n"
+                : "{\"traceEvents\":[]}\n";
+        try (var out = new FileOutputStream(file.toFile())) {
+            out.write(empty.getBytes(UTF_8));
+        } catch (IOException e) {
+            throw refusal("cannot write the trace: " + e.getMessage());
         }
     }
 

@@ -10,6 +10,7 @@ import dev.gosched.internal.sched.Interrupts;
 import dev.gosched.internal.sched.Scope;
 import dev.gosched.internal.sched.Supervised;
 import dev.gosched.internal.sched.UnreadFailure;
+import dev.gosched.internal.sched.Wrapper;
 import java.util.Objects;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CancellationException;
@@ -209,12 +210,17 @@ public final class ErrGroup implements AutoCloseable {
         }
     }
 
-    private final class BodyMember extends Member implements Body {
+    private final class BodyMember extends Member implements Body, Wrapper {
         private final Body body;
 
         BodyMember(Body body, @Nullable WeightedSemaphore limit) {
             super(limit);
             this.body = body;
+        }
+
+        @Override
+        public Object wrapped() {
+            return body;
         }
 
         @Override
@@ -224,12 +230,17 @@ public final class ErrGroup implements AutoCloseable {
         }
     }
 
-    private final class CallableMember<T extends @Nullable Object> extends Member implements Callable<T> {
+    private final class CallableMember<T extends @Nullable Object> extends Member implements Callable<T>, Wrapper {
         private final Callable<? extends T> callable;
 
         CallableMember(Callable<? extends T> callable, @Nullable WeightedSemaphore limit) {
             super(limit);
             this.callable = callable;
+        }
+
+        @Override
+        public Object wrapped() {
+            return callable;
         }
 
         @Override

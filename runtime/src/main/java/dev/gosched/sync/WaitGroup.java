@@ -13,6 +13,7 @@ import dev.gosched.internal.sched.WaitLock;
 import dev.gosched.internal.sched.WaitNode;
 import dev.gosched.internal.sched.WaitQueue;
 import dev.gosched.internal.sched.Waiter;
+import dev.gosched.internal.sched.Wrapper;
 import dev.gosched.internal.sched.queue.Handles;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
@@ -111,11 +112,16 @@ public final class WaitGroup {
         return reachedZero;
     }
 
-    private final class Counted implements Body, Supervised {
+    private final class Counted implements Body, Supervised, Wrapper {
         private final Body body;
 
         Counted(Body body) {
             this.body = body;
+        }
+
+        @Override
+        public Object wrapped() {
+            return body;
         }
 
         @Override

@@ -243,9 +243,13 @@ public abstract class VThread implements Runnable, IntSupplier {
         if (UNSAFE.getReference(thread, INHERITABLE_LOCALS) != null)
             UNSAFE.putReference(thread, INHERITABLE_LOCALS, null);
         if (UNSAFE.getReference(thread, HANDLER) != null) thread.setUncaughtExceptionHandler(null);
-        if (!thread.getName().isEmpty()) thread.setName("");
+        if (!thread.getName().isEmpty()) forgetName();
         if (!DEFAULT_LOADER.equals(thread.getContextClassLoader())) thread.setContextClassLoader(DEFAULT_LOADER);
         clearSignals();
+    }
+
+    protected void forgetName() {
+        thread.setName("");
     }
 
     /** Forgets an interrupt or an unpark. */

@@ -1,5 +1,6 @@
 package dev.gosched.internal.observe;
 
+import dev.gosched.internal.observe.trace.Tracing;
 import dev.gosched.internal.sched.Scheduler;
 import dev.gosched.internal.sched.SchedulerListener;
 import java.util.ArrayList;
@@ -22,6 +23,8 @@ public final class Observers implements Consumer<Scheduler> {
      */
     @Override
     public void accept(Scheduler scheduler) {
+        String trace = System.getProperty("gosched.trace", "");
+        if (!trace.isBlank()) add(Tracing.start(trace));
         observe(scheduler);
     }
 

@@ -148,6 +148,17 @@ public final class Fiber extends VThread {
         }
     }
 
+    @Override
+    protected void forgetName() {
+        SchedulerListener listener = scheduler.listener;
+        if (listener != null) {
+            Machine m = Machine.enterOwn();
+            listener.endsNamed(goroutine, thread().getName());
+            m.gate.exit();
+        }
+        super.forgetName();
+    }
+
     /** Takes over the P's next G if that has no thread, with no switch at all. Otherwise waits in the P's cache. */
     private boolean takeNextGoroutine() {
         Machine m = Machine.enterOwn();

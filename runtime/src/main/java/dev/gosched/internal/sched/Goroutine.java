@@ -23,6 +23,11 @@ public abstract class Goroutine {
         return id;
     }
 
+    /** The class of the user's code that it runs, or null if it stands for a plain virtual thread. For observers. */
+    public @Nullable Class<?> origin() {
+        return null;
+    }
+
     public final Scope scope() {
         return scope;
     }

@@ -39,6 +39,9 @@ public final class Machine extends Carrier {
     /** For sysmon: this M's processor time when it was first seen running with no P, or 0. */
     long strayingSince;
 
+    /** For the tracer, which uses it only on this M. */
+    public @Nullable Object traceBuffer;
+
     Machine(Scheduler scheduler, int number, Processor first) {
         super(scheduler.pool, "gosched-M".concat(Integer.toString(number)));
         this.scheduler = scheduler;

@@ -48,6 +48,9 @@ public interface SchedulerListener {
 
     default void stopped(Machine m, Goroutine g, Stop why) {}
 
+    /** The G is about to end, and its thread to lose the name that the G gave it. */
+    default void endsNamed(Goroutine g, String threadName) {}
+
     default void acquired(Machine m, Processor p) {}
 
     default void released(Machine m, Processor p) {}

@@ -1,0 +1,74 @@
+package dev.gosched.internal.observe.trace;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One change to the picture of Gs, Ms and Ps. A G is in exactly one place at a time. An absent P or M is -1.
+ *
+ * @param time nanoseconds since the start of the trace
+ * @param m the M that the G is on or, when the G joins a queue, the one that put it there
+ * @param why how it came about, or what a waiting G waits for
+ * @param victim for a steal, the P that lost goroutines
+ */
+record Step(long time, Kind kind, @Nullable G g, int p, int m, String why, int victim) {
+    /** The order is part of the page's format: see {@code Kind} in model.js. */
+    enum Kind {
+        // The G moves to this place.
+        RUN_NEXT,
+        LOCAL_QUEUE,
+        GLOBAL_QUEUE,
+        HOG_QUEUE,
+        RUNNING,
+        /** On an M that was blocked, and has no P. */
+        BLOCKED,
+        /** Among the hogs, and still on its M, which has no P. */
+        PREEMPTED,
+        WAITING,
+        ENDED,
+
+        // No G moves.
+        ACQUIRE,
+        RELEASE,
+        STEAL,
+        HAND_OFF,
+        ASK_TO_YIELD;
+
+        boolean isQueue() {
+            return compareTo(HOG_QUEUE) <= 0;
+        }
+
+        boolean isOnM() {
+            return this == RUNNING || this == BLOCKED || this == PREEMPTED;
+        }
+
+        boolean movesG() {
+            return compareTo(ENDED) <= 0;
+        }
+    }
+
+    /** A goroutine. While a step is being passed on, its place is still the one before that step. */
+    static final class G {
+        final long id;
+
+        /** Counts from 0, in order of appearance. */
+        final int index;
+
+        String name = "";
+
+        /** Null until it first moves. */
+        @Nullable
+        Kind place;
+
+        int p = -1;
+        int m = -1;
+
+        G(long id, int index) {
+            this.id = id;
+            this.index = index;
+        }
+
+        String label() {
+            return name.isEmpty() ? "G" + id : "G" + id + " " + name;
+        }
+    }
+}
