@@ -5,13 +5,13 @@ import java.net.SocketException;
 import java.net.SocketTimeoutException;
 import java.nio.channels.ClosedByInterruptException;
 import java.nio.channels.FileLockInterruptionException;
-import java.util.Arrays;
 import java.util.concurrent.CancellationException;
+import org.jspecify.annotations.Nullable;
 
 /** How an interrupt ends a wait, and how to recognise that afterwards. */
 public final class Interrupts {
-    // Bounds the walk, since a chain of causes can be a cycle.
-    private static final int MAX_CAUSES = 64;
+    // Bounds the walk, since causes and suppressed failures can form a cycle.
+    private static final int MAX_DEPTH = 64;
 
     private Interrupts() {}
 
@@ -21,19 +21,19 @@ public final class Interrupts {
     }
 
     /**
-     * Whether a failure is, or wraps, one of the ways in which gosched and the JDK report an interrupt, and no more than
-     * that: if a {@code close} failed as it unwound, it must not be ignored.
+     * Whether a failure is, or wraps, one of the ways in which gosched and the JDK report an interrupt, and so can be
+     * dropped. It cannot if another failure is suppressed in it, such as that of a resource closed on the way out.
      */
     public static boolean caused(Throwable failure) {
-        return wrapsInterrupt(failure) && Arrays.stream(failure.getSuppressed()).allMatch(Interrupts::wrapsInterrupt);
+        return caused(failure, MAX_DEPTH);
     }
 
-    private static boolean wrapsInterrupt(Throwable failure) {
-        Throwable link = failure;
-        for (int i = 0; link != null && i < MAX_CAUSES; i++, link = link.getCause()) {
-            if (reportsInterrupt(link)) return true;
+    private static boolean caused(@Nullable Throwable failure, int depth) {
+        if (failure == null || depth == 0) return false;
+        for (Throwable suppressed : failure.getSuppressed()) {
+            if (!caused(suppressed, depth - 1)) return false;
         }
-        return false;
+        return reportsInterrupt(failure) || caused(failure.getCause(), depth - 1);
     }
 
     private static boolean reportsInterrupt(Throwable failure) {
