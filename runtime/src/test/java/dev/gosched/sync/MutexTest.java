@@ -5,19 +5,34 @@ import static dev.gosched.Go.yieldNow;
 import static java.util.concurrent.TimeUnit.MICROSECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.gosched.Go;
 import dev.gosched.testing.OnProcs;
 import dev.gosched.testing.ThreadKind;
 import java.time.Duration;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 class MutexTest {
     private final Mutex mutex = new Mutex();
     private long counter;
+
+    @Test
+    void itIsNotReentrantAndRefusesASurplusUnlock() throws InterruptedException {
+        assertThat(mutex.tryLock()).isTrue();
+        assertThat(mutex.tryLock()).isFalse();
+        assertThat(mutex.tryLock(1, TimeUnit.MILLISECONDS)).isFalse();
+        mutex.unlock();
+        assertThatThrownBy(mutex::unlock)
+                .isInstanceOf(IllegalMonitorStateException.class)
+                .hasMessage("unlock of unlocked mutex");
+        assertThat(mutex.tryLock()).isTrue();
+    }
 
     @OnProcs
     void itExcludesEveryKindOfThreadWhileSomeGiveUp() {

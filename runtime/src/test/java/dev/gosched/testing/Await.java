@@ -4,27 +4,38 @@ import dev.gosched.Body;
 import dev.gosched.Go;
 import dev.gosched.GoException;
 import dev.gosched.Task;
+import dev.gosched.internal.jvm.Carrier;
 import java.time.Duration;
 import java.util.concurrent.Callable;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
+import java.util.function.IntConsumer;
 
 /** Bounded waits for a state, in place of sleeps. They work on any thread, and free the P in a goroutine. */
 public final class Await {
-    private static final Duration LIMIT = Duration.ofSeconds(20);
+    static final Duration LIMIT = Duration.ofSeconds(20);
     private static final long POLL_NANOS = 50_000;
 
     private Await() {}
 
     /** Waits until the condition holds, and fails with the description if it never does. */
     public static void until(String description, BooleanSupplier condition) {
+        poll(description, condition, _ -> LockSupport.parkNanos(POLL_NANOS));
+    }
+
+    /** Like {@link #until}, but a goroutine stays on its M and keeps its P. */
+    public static void busilyUntil(String description, BooleanSupplier condition) {
+        poll(description, condition, Carrier::backOff);
+    }
+
+    private static void poll(String description, BooleanSupplier condition, IntConsumer pause) {
         long start = System.nanoTime();
-        while (!condition.getAsBoolean()) {
+        for (int attempts = 0; !condition.getAsBoolean(); attempts++) {
             if (System.nanoTime() - start > LIMIT.toNanos()) {
                 throw new AssertionError("waited " + LIMIT.toSeconds() + " s in vain until " + description);
             }
-            LockSupport.parkNanos(POLL_NANOS);
+            pause.accept(attempts);
         }
     }
 
@@ -56,17 +67,21 @@ public final class Await {
 
     /** The same as {@link #parkedTask}, for a body with no result. */
     public static Task<Void> parkedBody(Body body) {
-        return parkedTask(() -> {
+        return parkedTask(callable(body));
+    }
+
+    static Callable<Void> callable(Body body) {
+        return () -> {
             try {
                 body.run();
                 return null;
             } catch (Throwable failure) {
                 throw GoException.unchecked(failure);
             }
-        });
+        };
     }
 
-    private static boolean isParked(Thread thread) {
+    static boolean isParked(Thread thread) {
         Thread.State state = thread.getState();
         return state == Thread.State.WAITING || state == Thread.State.TIMED_WAITING;
     }
