@@ -19,6 +19,7 @@
 
   <modules>
     <module>runtime</module>
+    <module>testkit</module>
     <module>cli</module>
     <module>bench</module>
   </modules>

@@ -1,4 +1,5 @@
 /** Go's G-M-P scheduler for the JVM. Run with {@code --add-opens java.base/java.lang=dev.gosched}. */
+@SuppressWarnings("module") // the test kit is compiled later
 module dev.gosched {
     requires static transitive org.jspecify;
     requires static java.instrument;
@@ -6,4 +7,8 @@ module dev.gosched {
 
     exports dev.gosched;
     exports dev.gosched.sync;
+    exports dev.gosched.internal.jvm to
+            dev.gosched.testkit;
+    exports dev.gosched.internal.sched to
+            dev.gosched.testkit;
 }

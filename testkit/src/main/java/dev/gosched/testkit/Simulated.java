@@ -1,0 +1,31 @@
+package dev.gosched.testkit;
+
+import java.lang.annotation.Documented;
+import java.lang.annotation.ElementType;
+import java.lang.annotation.Inherited;
+import java.lang.annotation.Retention;
+import java.lang.annotation.RetentionPolicy;
+import java.lang.annotation.Target;
+import org.junit.jupiter.api.extension.ExtendWith;
+
+/**
+ * Runs a JUnit test, or each test of a class, as the body of a {@link Simulation}.
+ *
+ * <p>The method is called once for each seed, on one instance and between one {@code @BeforeEach} and {@code @AfterEach},
+ * which run outside the simulation. So it should itself make whatever it changes.
+ */
+@Documented
+@Inherited
+@Target({ElementType.METHOD, ElementType.TYPE})
+@Retention(RetentionPolicy.RUNTIME)
+@ExtendWith(SimulationExtension.class)
+public @interface Simulated {
+    /** How many seeds to try; see {@link Simulation#ofSeeds}. */
+    int seeds() default 100;
+
+    /** The only seed to try, in order to replay a failure. */
+    int seed() default Simulation.ANY_SEED;
+
+    /** The limit on the real time of each seed. */
+    int timeoutSeconds() default Simulation.DEFAULT_TIMEOUT_SECONDS;
+}

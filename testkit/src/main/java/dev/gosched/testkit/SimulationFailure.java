@@ -1,0 +1,18 @@
+package dev.gosched.testkit;
+
+import org.jspecify.annotations.Nullable;
+
+/** A seed under which a simulation failed. If a goroutine threw, that is the cause. */
+public final class SimulationFailure extends AssertionError {
+    private final int seed;
+
+    SimulationFailure(int seed, String problem, @Nullable Throwable cause) {
+        super("seed " + seed + ": " + problem + "\n\nTo replay it: -Dgosched.seed=" + seed, cause);
+        this.seed = seed;
+    }
+
+    /** The seed that replays it, for {@link Simulation#ofSeed} or {@link Simulated#seed}. */
+    public int seed() {
+        return seed;
+    }
+}
