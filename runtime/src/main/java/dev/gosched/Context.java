@@ -100,6 +100,7 @@ public sealed class Context {
 
     /** Whether it has been cancelled or has run out of time. */
     public final boolean isDone() {
+        Scheduler.switchPoint();
         return cancellation != null && cancellation.isDone();
     }
 
