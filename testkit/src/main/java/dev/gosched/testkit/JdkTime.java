@@ -102,7 +102,8 @@ final class JdkTime implements ClassFileTransformer {
         instrumentation.redefineModule(Object.class.getModule(), Set.of(), Map.of(), opens, Set.of(), Map.of());
         int flags = ClassFile.ACC_PUBLIC | ClassFile.ACC_STATIC | ClassFile.ACC_VOLATILE;
         byte[] code = ClassFile.of().build(HOLDER, type -> type.withField(FIELD, SOURCE, flags));
-        return MethodHandles.privateLookupIn(Object.class, MethodHandles.lookup()).defineClass(code);
+        return MethodHandles.privateLookupIn(Object.class, MethodHandles.lookup())
+                .defineClass(code);
     }
 
     /** It stays registered, or another agent's retransformation would undo it. */
@@ -120,7 +121,8 @@ final class JdkTime implements ClassFileTransformer {
         if (type == null || !targets.contains(type)) return null;
         ClassTransform redirect = ClassTransform.transformingMethodBodies(JdkTime::readsTime, (builder, element) -> {
             if (isNanoTime(element)) {
-                builder.getstatic(HOLDER, FIELD, SOURCE).invokeinterface(SOURCE, "getAsLong", MethodTypeDesc.of(CD_long));
+                builder.getstatic(HOLDER, FIELD, SOURCE)
+                        .invokeinterface(SOURCE, "getAsLong", MethodTypeDesc.of(CD_long));
             } else {
                 builder.with(element);
             }

@@ -74,7 +74,8 @@ public final class Simulation {
         if (Director.current() != null) throw new IllegalStateException("a simulation cannot run inside another");
         JdkTime.install();
         int only = seed != ANY_SEED ? seed : property("gosched.seed", ANY_SEED);
-        IntStream toTry = only != ANY_SEED ? IntStream.of(only) : IntStream.rangeClosed(1, property("gosched.seeds", seeds));
+        IntStream toTry =
+                only != ANY_SEED ? IntStream.of(only) : IntStream.rangeClosed(1, property("gosched.seeds", seeds));
         toTry.forEach(each -> new Trial(each).run(body, timeout));
     }
 

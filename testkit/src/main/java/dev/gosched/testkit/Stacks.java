@@ -39,7 +39,9 @@ final class Stacks {
                 text.append(" [not started]");
                 continue;
             }
-            text.append(" [").append(isRunnable.test(g) ? "runnable" : describeWait(fiber)).append("]:");
+            text.append(" [")
+                    .append(isRunnable.test(g) ? "runnable" : describeWait(fiber))
+                    .append("]:");
             Arrays.stream(fiber.thread().getStackTrace())
                     .filter(frame -> MACHINERY.stream().noneMatch(frame.getClassName()::startsWith))
                     .forEach(frame -> text.append("\n\tat ").append(frame));

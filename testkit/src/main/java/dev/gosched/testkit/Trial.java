@@ -1,7 +1,5 @@
 package dev.gosched.testkit;
 
-import static dev.gosched.internal.sched.queue.TimerHeap.NEVER;
-
 import dev.gosched.Body;
 import dev.gosched.Chan;
 import dev.gosched.internal.jvm.Jdk;
@@ -92,7 +90,8 @@ final class Trial extends Director {
         });
         try {
             long nanos = DEBUGGED ? Long.MAX_VALUE : TimeUnit.NANOSECONDS.convert(timeout);
-            if (!finished.await(nanos, TimeUnit.NANOSECONDS)) stop("not finished after " + timeout.toMillis() + " ms of real time");
+            if (!finished.await(nanos, TimeUnit.NANOSECONDS))
+                stop("not finished after " + timeout.toMillis() + " ms of real time");
         } catch (InterruptedException e) {
             throw cancel();
         }
@@ -120,10 +119,18 @@ final class Trial extends Director {
             fail(reason, null);
             return;
         }
-        fail(reason + ": a goroutine spins, or holds its thread in a call, and reaches no switch point" + Stacks.of(List.of(stuck), _ -> true), null);
+        fail(
+                reason + ": a goroutine spins, or holds its thread in a call, and reaches no switch point"
+                        + Stacks.of(List.of(stuck), _ -> true),
+                null);
         fiber.thread().interrupt();
         if (!finished.await(STOP_GRACE_MILLIS, TimeUnit.MILLISECONDS)) {
-            problem.updateAndGet(found -> found == null ? null : new Problem(found.description + "\n\nA goroutine ignores interrupts, so its daemon thread is still running.", found.cause));
+            problem.updateAndGet(found -> found == null
+                    ? null
+                    : new Problem(
+                            found.description
+                                    + "\n\nA goroutine ignores interrupts, so its daemon thread is still running.",
+                            found.cause));
         }
     }
 
@@ -203,7 +210,7 @@ final class Trial extends Director {
             return true;
         }
         if (live.isEmpty()) return false;
-        if (!bodyReturned && nextDeadline() != NEVER) {
+        if (!bodyReturned && hasTimers()) {
             clock.jumpTo(nextDeadline());
             return true;
         }
@@ -262,7 +269,8 @@ final class Trial extends Director {
 
     @Override
     public void queued(Goroutine g, @Nullable Processor p, boolean first, Cause cause) {
-        if (Director.current() == this || g.id() == 0 || MonitorWaits.callerIsUnblocker() || Stacks.awaitsJdkLock(g)) return;
+        if (Director.current() == this || g.id() == 0 || MonitorWaits.callerIsUnblocker() || Stacks.awaitsJdkLock(g))
+            return;
         // The M adds the stacks. Taking one here would queue the goroutine again.
         stopReason = "goroutine " + g.id() + " was woken from outside the simulation, by " + Thread.currentThread()
                 + ". No seed can replay I/O or another thread";

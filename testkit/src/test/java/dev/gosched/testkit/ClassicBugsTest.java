@@ -23,7 +23,8 @@ class ClassicBugsTest {
     @ParameterizedTest
     @EnumSource
     void hidesUnderOtherSeeds(ClassicBug bug) {
-        assertThat(IntStream.rangeClosed(1, 1000).anyMatch(seed -> passes(bug, seed))).isTrue();
+        assertThat(IntStream.rangeClosed(1, 1000).anyMatch(seed -> passes(bug, seed)))
+                .isTrue();
     }
 
     @ParameterizedTest

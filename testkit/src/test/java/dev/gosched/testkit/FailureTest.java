@@ -55,7 +55,8 @@ class FailureTest {
             select();
         });
         assertThat(failure.getMessage())
-                .containsSubsequence("seed 1: deadlock", "goroutine", "[select (no cases)]", "goroutine", "[chan receive]")
+                .containsSubsequence(
+                        "seed 1: deadlock", "goroutine", "[select (no cases)]", "goroutine", "[chan receive]")
                 .contains("FailureTest.receiveForEver(FailureTest.java:");
     }
 
@@ -147,7 +148,8 @@ class FailureTest {
     @Test
     void waitingForASocketIsReported() throws IOException {
         try (var server = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-            assertThat(Failures.of(server::accept)).hasMessageContainingAll("does not wait for I/O", "ServerSocket.accept");
+            assertThat(Failures.of(server::accept))
+                    .hasMessageContainingAll("does not wait for I/O", "ServerSocket.accept");
         }
     }
 
@@ -179,7 +181,8 @@ class FailureTest {
     void otherThreadsKeepRealTime() throws InterruptedException {
         Simulation.ofSeed(1).run(() -> Thread.sleep(Duration.ofDays(1)));
         long start = System.nanoTime();
-        Thread.startVirtualThread(() -> ignoringExceptions(() -> Thread.sleep(20))).join();
+        Thread.startVirtualThread(() -> ignoringExceptions(() -> Thread.sleep(20)))
+                .join();
         assertThat(Duration.ofNanos(System.nanoTime() - start)).isGreaterThanOrEqualTo(ofMillis(20));
     }
 
@@ -193,7 +196,9 @@ class FailureTest {
                 }))
                 .hasMessageContaining("two goroutines are in awaitIdle()");
         assertThatIllegalStateException().isThrownBy(Simulation::awaitIdle).withMessageContaining("outside");
-        assertThatIllegalStateException().isThrownBy(Simulation.clock()::instant).withMessageContaining("outside");
+        assertThatIllegalStateException()
+                .isThrownBy(Simulation.clock()::instant)
+                .withMessageContaining("outside");
         assertThatIllegalArgumentException().isThrownBy(() -> Simulation.ofSeeds(0));
         assertThatIllegalArgumentException().isThrownBy(() -> Simulation.ofSeed(0));
         assertThatIllegalArgumentException().isThrownBy(() -> IMPATIENT.withTimeout(Duration.ZERO));

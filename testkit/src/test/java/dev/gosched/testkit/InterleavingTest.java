@@ -57,7 +57,8 @@ class InterleavingTest {
 
     @Test
     void simultaneousTimersFireInEitherOrder() {
-        assertThat(outcomes(() -> select(after(ofSeconds(1)).onReceive(), after(ofSeconds(1)).onReceive())))
+        assertThat(outcomes(() -> select(
+                        after(ofSeconds(1)).onReceive(), after(ofSeconds(1)).onReceive())))
                 .containsExactlyInAnyOrder(0, 1);
         assertThat(outcomes(() -> {
                     Chan<String> fired = Chan.buffered(2);

@@ -65,8 +65,14 @@ class VirtualTimeTest {
         return Stream.of(
                 waiting("Go.sleep", () -> sleep(HOUR)),
                 waiting("after", () -> assertThat(after(HOUR).receive()).isEqualTo(START.plus(HOUR))),
-                waiting("timeout", () -> select(Context.background().withTimeout(HOUR).onDone())),
-                waiting("deadline", () -> select(Context.background().withDeadline(START.plus(HOUR)).onDone())),
+                waiting(
+                        "timeout",
+                        () -> select(Context.background().withTimeout(HOUR).onDone())),
+                waiting(
+                        "deadline",
+                        () -> select(Context.background()
+                                .withDeadline(START.plus(HOUR))
+                                .onDone())),
                 waiting("Mutex", () -> {
                     var mutex = new Mutex();
                     mutex.lock();
@@ -74,7 +80,9 @@ class VirtualTimeTest {
                 }),
                 waiting("Thread.sleep", () -> Thread.sleep(HOUR)),
                 waiting("Thread.sleep in blocking", () -> blocking(() -> Thread.sleep(HOUR))),
-                waiting("Thread.join", () -> assertThat(Thread.currentThread().join(HOUR)).isFalse()),
+                waiting(
+                        "Thread.join",
+                        () -> assertThat(Thread.currentThread().join(HOUR)).isFalse()),
                 waiting("parkNanos", () -> LockSupport.parkNanos(HOUR.toNanos())),
                 waiting("Object.wait", () -> {
                     var monitor = new Object();
@@ -82,16 +90,25 @@ class VirtualTimeTest {
                         monitor.wait(HOUR.toMillis());
                     }
                 }),
-                waiting("latch", () -> assertThat(new CountDownLatch(1).await(1, HOURS)).isFalse()),
-                waiting("queue", () -> assertThat(new ArrayBlockingQueue<>(1).poll(1, HOURS)).isNull()),
-                waiting("SynchronousQueue", () -> assertThat(new SynchronousQueue<>().poll(1, HOURS)).isNull()),
+                waiting(
+                        "latch",
+                        () -> assertThat(new CountDownLatch(1).await(1, HOURS)).isFalse()),
+                waiting(
+                        "queue",
+                        () -> assertThat(new ArrayBlockingQueue<>(1).poll(1, HOURS))
+                                .isNull()),
+                waiting(
+                        "SynchronousQueue",
+                        () -> assertThat(new SynchronousQueue<>().poll(1, HOURS))
+                                .isNull()),
                 waiting("StampedLock", () -> {
                     var lock = new StampedLock();
                     assertThat(lock.writeLock()).isNotZero();
                     assertThat(lock.tryReadLock(1, HOURS)).isZero();
                 }),
                 waiting("scheduled executor", () -> {
-                    try (var executor = Executors.newScheduledThreadPool(1, Thread.ofVirtual().factory())) {
+                    try (var executor = Executors.newScheduledThreadPool(
+                            1, Thread.ofVirtual().factory())) {
                         executor.schedule(() -> {}, 1, HOURS).get();
                     }
                 }),

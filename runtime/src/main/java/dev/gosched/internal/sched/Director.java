@@ -73,6 +73,10 @@ public abstract class Director implements SchedulerListener {
         if (g.fiber != null) monitorWaits.noteStop(g.fiber.thread());
     }
 
+    protected final boolean hasTimers() {
+        return p.timers.size() > 0;
+    }
+
     protected final long nextDeadline() {
         return p.timers.earliest();
     }
