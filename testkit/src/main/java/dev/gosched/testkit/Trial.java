@@ -41,6 +41,8 @@ final class Trial extends Director {
 
     private record Problem(String description, @Nullable Throwable cause) {}
 
+    private record Report(Object subject, Runnable action) {}
+
     private final int seed;
     private final VirtualClock clock;
     private final AtomicReference<@Nullable Problem> problem = new AtomicReference<>();
@@ -59,6 +61,7 @@ final class Trial extends Director {
 
     private final Set<Goroutine> live = new LinkedHashSet<>();
     private final List<Goroutine> arrivals = new ArrayList<>();
+    private final List<Report> lastReports = new ArrayList<>();
     private @Nullable Chan<Boolean> idleSignal;
     private boolean bodyReturned;
     private boolean unwinding;
@@ -152,6 +155,11 @@ final class Trial extends Director {
         if (unwinding) throw new Unwind();
     }
 
+    @Override
+    public void reportAtEnd(Object subject, Runnable report) {
+        lastReports.add(new Report(subject, report));
+    }
+
     // On the M
 
     @Override
@@ -162,6 +170,8 @@ final class Trial extends Director {
                 if (reason != null) failWithStacks(reason + ", at " + clock.instant() + " in virtual time");
             }
             unwind();
+            Thread.currentThread().setUncaughtExceptionHandler(failureHandler);
+            for (Report report : lastReports) report.action.run();
         } catch (RuntimeException | Error broken) {
             fail("the simulation itself failed: " + broken, broken);
         } finally {

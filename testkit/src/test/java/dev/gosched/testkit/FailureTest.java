@@ -24,6 +24,7 @@ import java.net.ServerSocket;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.Callable;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -46,6 +47,16 @@ class FailureTest {
         assertThat(Failures.of(() -> goDetached(throwing))).hasCause(thrown);
         assertThat(Failures.of(() -> Thread.startVirtualThread(() -> Chan.buffered(-1))))
                 .hasCauseInstanceOf(IllegalArgumentException.class);
+    }
+
+    @Test
+    void aTasksFailureCountsUnlessItIsRead() {
+        var thrown = new IOException("disk full");
+        Callable<String> throwing = () -> {
+            throw thrown;
+        };
+        assertThat(Failures.of(() -> Go.async(throwing))).hasCause(thrown);
+        Simulation.ofSeeds(20).run(() -> assertThatThrownBy(Go.async(throwing)::await).hasCause(thrown));
     }
 
     @Test

@@ -56,6 +56,9 @@ public abstract class Director implements SchedulerListener {
     /** Called by a goroutine that is about to park. A {@link VirtualMachineError} from here takes it out of its wait. */
     protected abstract void beforePark();
 
+    /** Has the M make a report when the test is over, if it is still due then. The subject is kept from the collector. */
+    public abstract void reportAtEnd(Object subject, Runnable report);
+
     /** Completes the wake-ups that the JVM makes on a thread of its own. It must come before {@link #pollReady}. */
     protected final void settle() {
         monitorWaits.settle();

@@ -32,6 +32,8 @@ public final class UnreadFailure implements Runnable {
         this.registration = CLEANER.register(holder, this);
         ALL.add(this);
         if (exiting) run();
+        Director director = Director.current();
+        if (director != null) director.reportAtEnd(holder, this);
     }
 
     public void markRead() {
