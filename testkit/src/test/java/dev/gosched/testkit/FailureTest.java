@@ -56,7 +56,8 @@ class FailureTest {
             throw thrown;
         };
         assertThat(Failures.of(() -> Go.async(throwing))).hasCause(thrown);
-        Simulation.ofSeeds(20).run(() -> assertThatThrownBy(Go.async(throwing)::await).hasCause(thrown));
+        Simulation.ofSeeds(20)
+                .run(() -> assertThatThrownBy(Go.async(throwing)::await).hasCause(thrown));
     }
 
     @Test
