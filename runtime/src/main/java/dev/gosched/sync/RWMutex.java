@@ -80,6 +80,7 @@ public final class RWMutex implements ReadWriteLock {
         /** Looks first, or threads that poll could keep the count from ever reaching zero. */
         @Override
         public boolean tryLock() {
+            Scheduler.switchPoint();
             return (state & WRITER) == 0 && enter();
         }
 

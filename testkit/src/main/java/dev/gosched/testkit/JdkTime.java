@@ -71,7 +71,7 @@ final class JdkTime implements ClassFileTransformer {
         try {
             Instrumentation instrumentation = attach();
             LongSupplier source = JdkTime::nanoTime;
-            source.getAsLong(); // loads what it needs now, and not in the middle of a park
+            var _ = source.getAsLong(); // loads what it needs now, and not in the middle of a park
             defineHolder(instrumentation).getField(FIELD).set(null, source);
             Set<Class<?>> targets = new HashSet<>();
             for (String name : WAITING_CLASSES) targets.add(Class.forName(name));

@@ -26,7 +26,7 @@ import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /** One run of a body under one seed. Its M takes a step at a time, while the thread that started it watches the time. */
-final class Trial extends Director {
+final class Trial extends Director implements Thread.UncaughtExceptionHandler {
     private static final boolean DEBUGGED = Jdk.isDebugged();
 
     // Real time for an outside thread to show itself, before goroutines that wait in the JDK count as deadlocked.
@@ -47,7 +47,6 @@ final class Trial extends Director {
     private final VirtualClock clock;
     private final AtomicReference<@Nullable Problem> problem = new AtomicReference<>();
     private final CountDownLatch finished = new CountDownLatch(1);
-    private final Thread.UncaughtExceptionHandler failureHandler = (_, thrown) -> fail(thrown.toString(), thrown);
 
     /** Why the watching thread wants the trial to end. */
     private volatile @Nullable String stopReason;
@@ -170,7 +169,7 @@ final class Trial extends Director {
                 if (reason != null) failWithStacks(reason + ", at " + clock.instant() + " in virtual time");
             }
             unwind();
-            Thread.currentThread().setUncaughtExceptionHandler(failureHandler);
+            Thread.currentThread().setUncaughtExceptionHandler(this);
             for (Report report : lastReports) report.action.run();
         } catch (RuntimeException | Error broken) {
             fail("the simulation itself failed: " + broken, broken);
@@ -290,7 +289,7 @@ final class Trial extends Director {
     public void running(Machine m, Processor p, Goroutine g) {
         Fiber fiber = g.fiber();
         if (fiber != null && fiber.thread().getUncaughtExceptionHandler() instanceof ThreadGroup) {
-            fiber.thread().setUncaughtExceptionHandler(failureHandler);
+            fiber.thread().setUncaughtExceptionHandler(this);
         }
     }
 
@@ -299,6 +298,11 @@ final class Trial extends Director {
         if (why != Stop.ENDED) return;
         live.remove(g);
         order.forget(g);
+    }
+
+    @Override
+    public void uncaughtException(Thread thread, Throwable thrown) {
+        fail(thrown.toString(), thrown);
     }
 
     private void failWithStacks(String description) {
