@@ -19,7 +19,9 @@ final class Stacks {
     // The same in every stack: the way into a park, and the way from a thread's start to the user's code.
     private static final List<String> MACHINERY = List.of(
             "java.lang.VirtualThread",
+            "java.lang.System$",
             "java.lang.reflect.",
+            "java.util.concurrent.locks.LockSupport",
             "jdk.internal.",
             "dev.gosched.internal.",
             "dev.gosched.BodyGoroutine",
