@@ -12,7 +12,7 @@ import java.nio.file.Path;
 
 /**
  * A platform thread that can suspend and resume virtual threads, through the JVM's own JVMTI functions and no native
- * code of ours. Every method but the constructor must be called by this thread.
+ * code of ours. Every instance method must be called by this thread.
  */
 @SuppressWarnings("restricted")
 public final class JvmtiThread extends Thread {
@@ -37,6 +37,8 @@ public final class JvmtiThread extends Thread {
     private static final int CLEAN_REHEARSALS = 200;
     private static final int MAX_REHEARSALS = 1_000_000;
 
+    private static volatile boolean guardsTransitions;
+
     private long jni;
     private long jvmti;
 
@@ -52,16 +54,8 @@ public final class JvmtiThread extends Thread {
      */
     public void connect() {
         try (Arena arena = Arena.ofConfined()) {
-            long out = arena.allocate(JAVA_LONG, 2).address();
-            Path library = Path.of(System.getProperty("sun.boot.library.path"), "server", System.mapLibraryName("jvm"));
-            long findVm = Foreign.find(library, "JNI_GetCreatedJavaVMs");
-            require(call(findVm, out, 1, out + Long.BYTES, 0), "JNI_GetCreatedJavaVMs");
-            long vm = UNSAFE.getAddress(out);
-            require(call(function(vm, GET_ENV), vm, out, JNI_21, 0), "GetEnv for JNI");
-            jni = UNSAFE.getAddress(out);
-            require(call(function(vm, GET_ENV), vm, out, JVMTI_21, 0), "GetEnv for JVMTI");
-            jvmti = UNSAFE.getAddress(out);
-
+            jni = environment(JNI_21);
+            jvmti = environment(JVMTI_21);
             long capabilities = arena.allocateFrom(JAVA_LONG, CAN_SUSPEND_VIRTUAL_THREADS, 0)
                     .address();
             require(call(function(jvmti, ADD_CAPABILITIES), jvmti, capabilities, 0, 0), "AddCapabilities");
@@ -70,6 +64,32 @@ public final class JvmtiThread extends Thread {
                     "RegisterNatives");
         } catch (ReflectiveOperationException e) {
             throw new IllegalStateException(e);
+        }
+        // Links every call, and specialises its method handles, while no suspended thread can hold a lock needed for
+        // that.
+        Thread unstarted = Thread.ofVirtual().unstarted(this);
+        for (int i = 0; i < CLEAN_REHEARSALS; i++)
+            call(function(jni, DELETE_GLOBAL_REF), jni, globalReference(this), 0, 0);
+        long token = suspend(unstarted);
+        if (token != 0) resume(token);
+    }
+
+    /** For any thread. Has the JVM hold back a JDK mount or unmount while it inspects that thread, at the same cost. */
+    public static void guardTransitions() {
+        if (guardsTransitions) return;
+        environment(JVMTI_21);
+        guardsTransitions = true;
+    }
+
+    private static long environment(long version) {
+        try (Arena arena = Arena.ofConfined()) {
+            long out = arena.allocate(JAVA_LONG, 2).address();
+            Path library = Path.of(System.getProperty("sun.boot.library.path"), "server", System.mapLibraryName("jvm"));
+            long findVm = Foreign.find(library, "JNI_GetCreatedJavaVMs");
+            require(call(findVm, out, 1, out + Long.BYTES, 0), "JNI_GetCreatedJavaVMs");
+            long vm = UNSAFE.getAddress(out);
+            require(call(function(vm, GET_ENV), vm, out, version, 0), "GetEnv");
+            return UNSAFE.getAddress(out);
         }
     }
 

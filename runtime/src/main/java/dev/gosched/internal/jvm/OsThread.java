@@ -1,9 +1,10 @@
 package dev.gosched.internal.jvm;
 
 import java.io.File;
+import java.io.FileDescriptor;
 import java.io.FileInputStream;
 import java.io.IOException;
-import java.io.InputStream;
+import java.lang.invoke.MethodHandle;
 import java.lang.management.ManagementFactory;
 import java.lang.management.ThreadMXBean;
 import java.nio.charset.StandardCharsets;
@@ -16,15 +17,12 @@ import org.jspecify.annotations.Nullable;
 public final class OsThread {
     public static final boolean LINUX = System.getProperty("os.name").equals("Linux");
 
-    // Enough for the id, the name of at most 15 characters, and the state.
-    private static final int STAT_PREFIX_BYTES = 48;
-
     private final long threadId;
-    private final @Nullable File stat;
+    private final @Nullable String stat;
     private long cpuAtLastLook;
     private long lastLook;
 
-    private OsThread(long threadId, @Nullable File stat) {
+    private OsThread(long threadId, @Nullable String stat) {
         this.threadId = threadId;
         this.stat = stat;
     }
@@ -52,19 +50,39 @@ public final class OsThread {
         lastLook = now;
         if (busy) return false; // spares a read of the file, which costs ten times more
         if (stat == null) return used == 0;
-        try (InputStream in = new FileInputStream(stat)) {
-            String line = new String(in.readNBytes(STAT_PREFIX_BYTES), StandardCharsets.ISO_8859_1);
-            return line.charAt(line.lastIndexOf(')') + 2) != 'R';
+        try {
+            String line = Procfs.readStart(stat);
+            return !line.startsWith(") R", line.lastIndexOf(')'));
         } catch (IOException outOfDescriptors) {
             return used == 0;
         }
     }
 
-    private static @Nullable File ownStatFile() {
+    private static @Nullable String ownStatFile() {
         try {
-            return new File("/proc/thread-self/stat").getCanonicalFile();
+            return new File("/proc/thread-self/stat").getCanonicalPath();
         } catch (IOException noProcFileSystem) {
             return null;
+        }
+    }
+
+    /** Opens a file behind the JDK's back: its way registers with a cleaner, whose lock a frozen goroutine may hold. */
+    private static final class Procfs {
+        // Enough for the id, the name of at most 15 characters, and the state.
+        private static final int PREFIX_BYTES = 48;
+
+        private static final MethodHandle OPEN = Jdk.method(FileInputStream.class, "open0", void.class, String.class);
+
+        static String readStart(String path) throws IOException {
+            try (FileInputStream in = new FileInputStream(new FileDescriptor())) {
+                OPEN.invokeExact((Object) in, (Object) path);
+                byte[] bytes = new byte[PREFIX_BYTES];
+                return new String(bytes, 0, Math.max(in.read(bytes), 0), StandardCharsets.ISO_8859_1);
+            } catch (IOException e) {
+                throw e;
+            } catch (Throwable e) {
+                throw Jdk.unchecked(e);
+            }
         }
     }
 

@@ -116,8 +116,12 @@ public abstract class VThread implements Runnable, IntSupplier {
         return continuation.isDone();
     }
 
+    public final @Nullable Thread carrier() {
+        return (Thread) UNSAFE.getReferenceVolatile(thread, CARRIER);
+    }
+
     public final boolean isMountedOn(Thread carrier) {
-        return carrier.equals(UNSAFE.getReferenceVolatile(thread, CARRIER));
+        return carrier.equals(carrier());
     }
 
     // The carrier's side

@@ -5,7 +5,7 @@ import dev.gosched.internal.jvm.JvmtiThread;
 import dev.gosched.internal.sched.HogQueue.Hog;
 import java.lang.management.GarbageCollectorMXBean;
 import java.lang.management.ManagementFactory;
-import java.util.IdentityHashMap;
+import java.util.ArrayList;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.locks.LockSupport;
@@ -18,24 +18,32 @@ import org.jspecify.annotations.Nullable;
  * <p>It holds the claim on an M's gate from before it suspends the G until after it has resumed it. So the G is in no
  * scheduler code, and cannot switch away and leave the suspension to land on another.
  */
+@SuppressWarnings("NonAtomicVolatileUpdate") // the counts have one writer
 final class Freezer implements Runnable {
-    // Hogs are owed a turn every slice. If none comes for this long, the scheduler needs a lock that a frozen one
-    // holds.
-    private static final long STALL_NANOS = 250_000_000;
+    // Hogs are owed a turn every slice. If none comes for this long, the scheduler may need a lock that a frozen one
+    // holds, such as a class loader's.
+    private static final long STALL_NANOS = 100_000_000;
+    private static final int STALL_SLICES = 4;
 
-    private final Settings settings;
+    private static final long NUDGE_NANOS = 1_000_000;
+
+    private final Scheduler scheduler;
     private final Queue<Hog> requests = new ConcurrentLinkedQueue<>();
     private final JvmtiThread thread = new JvmtiThread("gosched-freezer", this);
-    private final IdentityHashMap<Hog, Long> suspensions = new IdentityHashMap<>();
+
+    // Longest frozen first, which is nearly the order of their turns.
+    private final ArrayList<Hog> frozen = new ArrayList<>();
+
     private volatile @Nullable Boolean available;
     private volatile boolean started;
     private volatile boolean busy;
+    private volatile boolean missedRequest;
     private volatile int frozenCount;
-    private long lastThaw;
-    private long restingUntil;
+    private volatile long timesFrozen;
+    private volatile long lastTurn;
 
-    Freezer(Settings settings) {
-        this.settings = settings;
+    Freezer(Scheduler scheduler) {
+        this.scheduler = scheduler;
     }
 
     /**
@@ -43,9 +51,12 @@ final class Freezer implements Runnable {
      * section, and which alone makes every loop poll often enough.
      */
     boolean isAvailable() {
-        Boolean known = available;
-        if (known == null) available = known = settings.sysmon() && settings.freeze() && !Jdk.isDebugged() && usesG1();
-        return known;
+        if (available == null) {
+            Settings settings = scheduler.settings;
+            boolean safe = settings.sysmon() && settings.freeze() && !Jdk.isDebugged() && usesG1();
+            if (!started) available = safe; // a slow caller must not undo the JVM's refusal
+        }
+        return Boolean.TRUE.equals(available);
     }
 
     private static boolean usesG1() {
@@ -68,20 +79,31 @@ final class Freezer implements Runnable {
         return frozenCount;
     }
 
-    /** For sysmon alone. */
+    long timesFrozen() {
+        return timesFrozen;
+    }
+
+    /** For sysmon alone, which asks again if nothing comes of it. */
     void freeze(Hog hog) {
-        if (!started) {
-            thread.start();
-            started = true;
-        }
+        if (!started) started = scheduler.machines.tryStart(thread);
+        if (!started || !isAvailable()) return;
         hog.freezeRequested = true;
         reconsider(hog);
     }
 
+    /** Mirrors {@link #freeze}: the hog has stopped waiting, so either this sees the request or the freezer sees that. */
+    void resumed(Hog hog) {
+        lastTurn = Clock.SYSTEM.now();
+        if (hog.freezeRequested) reconsider(hog);
+    }
+
     /** Has the hog frozen if it is waiting, and thawed if it is not. */
-    void reconsider(Hog hog) {
-        if (!Boolean.TRUE.equals(available)) return;
-        requests.add(hog);
+    private void reconsider(Hog hog) {
+        try {
+            requests.add(hog);
+        } catch (OutOfMemoryError e) {
+            missedRequest = true;
+        }
         LockSupport.unpark(thread);
     }
 
@@ -89,8 +111,7 @@ final class Freezer implements Runnable {
     public void run() {
         try {
             thread.connect();
-            rehearse();
-        } catch (RuntimeException | LinkageError refused) {
+        } catch (RuntimeException | Error refused) {
             available = false; // the statistics show it
             requests.clear();
             return;
@@ -99,34 +120,44 @@ final class Freezer implements Runnable {
             try {
                 serve();
             } catch (OutOfMemoryError e) {
-                busy = false; // sysmon asks again
+                busy = false;
+                missedRequest = true;
             }
         }
     }
 
-    /** Links all that thawing needs, while no frozen thread can be holding a class loader's lock. */
-    private void rehearse() {
-        long token = thread.suspend(Thread.ofVirtual().unstarted(this));
-        if (token != 0) thread.resume(token);
-        thawAll();
-    }
-
     private void serve() {
-        Hog hog = requests.poll();
-        long now = Clock.SYSTEM.now();
-        if (suspensions.isEmpty()) lastThaw = now;
-        if (now - lastThaw > Math.max(STALL_NANOS, 4 * settings.slice())) {
-            thawAll();
-            restingUntil = now + STALL_NANOS;
+        if (missedRequest) {
+            missedRequest = false;
+            for (int i = frozen.size() - 1; i >= 0; i--) settle(frozen.get(i));
         }
-        if (hog == null) {
-            Thread.interrupted();
-            LockSupport.parkNanos(suspensions.isEmpty() ? Long.MAX_VALUE : STALL_NANOS);
+        Hog hog = requests.poll();
+        if (hog != null) {
+            if (frozen.isEmpty()) lastTurn = Clock.SYSTEM.now();
+            settle(hog);
             return;
         }
+        long patience = Math.max(STALL_NANOS, STALL_SLICES * scheduler.settings.slice());
+        long untilStall = frozen.isEmpty() ? Long.MAX_VALUE : lastTurn + patience - Clock.SYSTEM.now();
+        Thread.interrupted();
+        if (untilStall > 0) LockSupport.parkNanos(untilStall);
+        else nudge(frozen.get(0));
+    }
+
+    /**
+     * Lets a hog run for a moment, so that all do in turn until the one with the lock has let go. Thawing them all at once
+     * would leave too little processor time ever to freeze them again.
+     */
+    private void nudge(Hog hog) {
+        thaw(hog);
+        LockSupport.parkNanos(NUDGE_NANOS);
+        settle(hog); // if this fails the hog runs on until its turn
+    }
+
+    private void settle(Hog hog) {
         busy = true;
-        if (hog.isWaiting() && !hog.frozen && now >= restingUntil) tryFreeze(hog);
-        if (!hog.isWaiting() && hog.frozen) thaw(hog);
+        if (hog.isWaiting() && !hog.isFrozen()) tryFreeze(hog);
+        if (!hog.isWaiting() && hog.isFrozen()) thaw(hog);
         busy = false;
     }
 
@@ -139,28 +170,24 @@ final class Freezer implements Runnable {
             if (fiber == null || !hog.isWaiting()) return;
             token = thread.suspend(fiber.thread());
             if (token == 0 || !fiber.isMountedOn(m)) return;
-            suspensions.put(hog, token);
-            frozenCount = suspensions.size();
-            hog.frozen = true;
+            frozen.add(hog);
+            hog.suspension = token;
+            frozenCount = frozen.size();
+            timesFrozen++;
         } finally {
-            if (!hog.frozen) {
+            if (!hog.isFrozen()) {
                 if (token != 0) thread.resume(token);
                 m.gate.endClaim();
             }
         }
     }
 
+    @SuppressWarnings("NullAway") // a frozen hog has an M
     private void thaw(Hog hog) {
-        Long token = suspensions.remove(hog);
-        if (token == null || hog.machine == null) return;
-        thread.resume(token);
-        hog.frozen = false;
+        thread.resume(hog.suspension);
+        hog.suspension = 0;
         hog.machine.gate.endClaim();
-        frozenCount = suspensions.size();
-        lastThaw = Clock.SYSTEM.now();
-    }
-
-    private void thawAll() {
-        for (Hog hog : suspensions.keySet().toArray(new Hog[0])) thaw(hog);
+        frozen.remove(hog);
+        frozenCount = frozen.size();
     }
 }

@@ -31,6 +31,9 @@ final class Gate extends Padded {
     /** The M has a {@link Director}, so its G gives way at every such point. */
     static final int DIRECTED = 128;
 
+    /** A thread dump's claim, which goes alongside any other so that a frozen G can be read. */
+    private static final int HELD = 32;
+
     private static final VarHandle DEPTH = Handles.field(MethodHandles.lookup(), "depth", int.class);
     private static final VarHandle SIGNALS = Handles.field(MethodHandles.lookup(), "signals", int.class);
 
@@ -52,9 +55,9 @@ final class Gate extends Padded {
     boolean settle() {
         if (depth > 1) return false;
         VarHandle.fullFence();
-        while (has(CLAIMED)) {
+        while (has(CLAIMED | HELD)) {
             DEPTH.setRelease(this, 0);
-            for (int attempts = 0; has(CLAIMED); attempts++) Carrier.backOff(attempts);
+            for (int attempts = 0; has(CLAIMED | HELD); attempts++) Carrier.backOff(attempts);
             DEPTH.setVolatile(this, 1);
         }
         if (has(FENCED) && ProcessFence.coversAllThreads()) clear(FENCED);
@@ -67,7 +70,7 @@ final class Gate extends Padded {
     }
 
     void exit() {
-        DEPTH.setRelease(this, depth - 1); // pairs with the load in tryClaim
+        DEPTH.setRelease(this, depth - 1); // pairs with the load in tryClose
     }
 
     /** After a failure in the M's own loop, which is meant to be one entry deep. */
@@ -79,19 +82,32 @@ final class Gate extends Padded {
 
     /** True if the M is outside, where it stays until {@link #endClaim}. */
     boolean tryClaim() {
-        if (((int) SIGNALS.getAndBitwiseOr(this, CLAIMED) & CLAIMED) != 0) return false;
+        return tryClose(CLAIMED);
+    }
+
+    /** The same, until {@link #endHold}, for one who only reads. */
+    boolean tryHold() {
+        return tryClose(HELD);
+    }
+
+    private boolean tryClose(int signal) {
+        if (((int) SIGNALS.getAndBitwiseOr(this, signal) & signal) != 0) return false;
         if (ProcessFence.run()) {
             for (int spins = 0; spins < CLAIM_SPINS; spins++) {
                 if ((int) DEPTH.getVolatile(this) == 0) return true;
                 Thread.onSpinWait();
             }
         }
-        endClaim();
+        clear(signal);
         return false;
     }
 
     void endClaim() {
         clear(CLAIMED);
+    }
+
+    void endHold() {
+        clear(HELD);
     }
 
     boolean isClaimed() {

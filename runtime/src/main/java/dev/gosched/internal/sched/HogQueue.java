@@ -1,15 +1,14 @@
 package dev.gosched.internal.sched;
 
 import dev.gosched.internal.sched.queue.SpinLock;
-import java.util.ArrayDeque;
-import java.util.Iterator;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Preempted goroutines, in the order in which they will run again. A P comes here only when it has nothing else to do, or
  * when sysmon says that the hogs are owed a turn, so woken goroutines go first and hogs share the rest.
  *
- * <p>Most hogs are still on their Ms, frozen or about to be. To resume one is to give that M the P.
+ * <p>Most hogs are still on their Ms, frozen or about to be. To resume one is to give that M the P. That needs no memory,
+ * so a shortage can lose neither.
  */
 @SuppressWarnings("NonAtomicVolatileUpdate") // the size is written under the lock
 final class HogQueue {
@@ -19,46 +18,75 @@ final class HogQueue {
     // Each hog holds a thread. Beyond this many they get whole slices, so that they finish as fast as new ones appear.
     private static final int CROWD = 1024;
 
-    /** One wait of a preempted G. It is void once its M has withdrawn it. */
+    /** One wait of a preempted G. */
     static final class Hog {
         final Goroutine goroutine;
         final @Nullable Machine machine;
-        final long sliceLeft;
+        private final Turn turn;
+        private @Nullable Hog ahead;
+        private @Nullable Hog behind;
 
         /** For sysmon: when to ask for it to be frozen. */
         long freezeAt;
 
         volatile boolean freezeRequested;
-        volatile boolean frozen;
 
-        Hog(Goroutine goroutine, @Nullable Machine machine, long sliceLeft) {
+        /** Written by the freezer: its token while the G is frozen, or 0. */
+        volatile long suspension;
+
+        private Hog(Goroutine goroutine, @Nullable Machine machine, Turn turn) {
             this.goroutine = goroutine;
             this.machine = machine;
-            this.sliceLeft = sliceLeft;
+            this.turn = turn;
         }
 
+        /** Whether it is still queued, and on its M. */
         boolean isWaiting() {
-            return machine == null || machine.hog == this;
+            return machine != null && machine.hog == this;
+        }
+
+        boolean isFrozen() {
+            return suspension != 0;
         }
     }
 
-    /**
-     * A hog's time on a P.
-     *
-     * @param dispatch the P's count of dispatches for as long as the hog runs
-     * @param protectedUntil when woken goroutines may cut it short
-     */
-    record Turn(long dispatch, long protectedUntil, long end) {}
+    /** A preempted G's next time on a P. The times are set when it begins, and published through {@link Processor#turn}. */
+    static final class Turn {
+        private final long length;
+        private final long protectedFor;
+
+        /** False for the rest of the first slice of a G that only lent its P. */
+        final boolean ofHog;
+
+        /** The P's count of dispatches for as long as the G runs. */
+        long dispatch;
+
+        /** From when woken goroutines may cut it short. */
+        long protectedUntil;
+
+        long end;
+
+        Turn(long length, long protectedFor, boolean ofHog) {
+            this.length = length;
+            this.protectedFor = protectedFor;
+            this.ofHog = ofHog;
+        }
+
+        Turn restFrom(long now) {
+            return new Turn(end - now, Math.max(protectedUntil - now, 0), ofHog);
+        }
+    }
 
     final Freezer freezer;
     private final Scheduler scheduler;
     private final SpinLock lock = new SpinLock();
-    private final ArrayDeque<Hog> queue = new ArrayDeque<>();
+    private @Nullable Hog first;
+    private @Nullable Hog last;
     private volatile int size;
 
     HogQueue(Scheduler scheduler) {
         this.scheduler = scheduler;
-        this.freezer = new Freezer(scheduler.settings);
+        this.freezer = new Freezer(scheduler);
     }
 
     int size() {
@@ -72,43 +100,44 @@ final class HogQueue {
     /** Queues a G that gave way by itself when it was asked to. */
     void addUnmounted(Machine from, Goroutine g) {
         from.gate.clear(Gate.YIELD);
-        add(new Hog(g, null, scheduler.settings.slice()), false);
+        add(g, null, null);
         Processor p = from.processor();
         if (p == null || size > 1 || !p.runQueue.isEmpty()) scheduler.idle.wake();
     }
 
     /**
-     * Queues the G of an M that has no P and whose gate the caller has claimed. One that was cut short goes to the front.
+     * Queues a G.
      *
-     * @param sliceLeft what remains of its slice, if anything
+     * @param m the M that it is still on, which has no P and whose gate the caller has claimed
+     * @param rest what remains of a turn that was cut short, which puts the G at the front
      */
-    Hog addMounted(Machine m, Goroutine g, long sliceLeft) {
-        Hog hog = new Hog(g, m, sliceLeft > 0 ? sliceLeft : scheduler.settings.slice());
-        add(hog, sliceLeft > 0);
-        return hog;
-    }
-
-    private void add(Hog hog, boolean atFront) {
+    Hog add(Goroutine g, @Nullable Machine m, @Nullable Turn rest) {
+        Hog hog = new Hog(g, m, rest != null ? rest : new Turn(scheduler.settings.slice(), 0, true));
         lock.acquire();
-        try {
-            if (size == 0) queue.clear(); // of void entries
-            if (atFront) queue.addFirst(hog);
-            else queue.addLast(hog);
-            if (hog.machine != null) hog.machine.hog = hog;
-            size = size + 1;
-        } finally {
-            lock.release();
-        }
+        if (rest != null) link(null, hog, first);
+        else link(last, hog, null);
+        if (m != null) m.hog = hog;
+        lock.release();
+        return hog;
     }
 
     /** For an M whose G has stopped while it was waiting here. The M may have been given a P just before. */
     void withdraw(Machine m) {
         lock.acquire();
-        if (m.hog != null) {
-            m.hog = null;
-            size = size - 1;
-        }
+        Hog hog = m.hog;
+        if (hog != null) unlink(hog);
+        m.hog = null;
         lock.release();
+    }
+
+    /** Like {@link #resumeNext}, if sysmon has asked for that: to give back a P that was lent, or for an owed turn. */
+    @Nullable
+    Goroutine resumeIfRequested(Machine m, Processor p) {
+        if (!p.isRequested(Processor.LENT)) return p.take(Processor.HOG_TURN) ? resumeNext(m, p, true) : null;
+        // Attaching the P counted as one dispatch. The loan covers the next G, and those that it hands the P on to.
+        if (p.dispatches() <= p.sample.lentAt + 1 || p.runQueue.hasNext()) return null;
+        p.take(Processor.LENT);
+        return resumeNext(m, p, false);
     }
 
     /**
@@ -121,60 +150,73 @@ final class HogQueue {
     Goroutine resumeNext(Machine m, Processor p, boolean owed) {
         if (isEmpty()) return null;
         lock.acquire();
-        Hog hog;
         try {
-            hog = take(false);
+            Hog hog = first;
             if (hog == null) return null;
             if (hog.machine != null) m.detach();
             resume(hog, p, owed);
+            return hog.machine == null ? p.inNewSlice(hog.goroutine) : null;
         } finally {
             lock.release();
         }
-        return hog.machine == null ? p.inNewSlice(hog.goroutine) : null;
     }
 
     /**
-     * Gives a P that has no M to a hog that brings its own.
+     * Gives a P that has no M to a hog that brings its own, and returns that M.
      *
      * @param anyPlace whether to pass over hogs that need an M
      */
-    boolean resumeMounted(Processor p, boolean anyPlace) {
+    @Nullable
+    Machine resumeMounted(Processor p, boolean anyPlace) {
         lock.acquire();
         try {
-            while (!queue.isEmpty() && !queue.getFirst().isWaiting()) queue.removeFirst();
-            Hog hog = queue.isEmpty() || (!anyPlace && queue.getFirst().machine == null) ? null : take(true);
-            if (hog != null) resume(hog, p, false);
-            return hog != null;
+            Hog hog = first;
+            while (anyPlace && hog != null && hog.machine == null) hog = hog.behind;
+            if (hog == null || hog.machine == null) return null;
+            resume(hog, p, false);
+            return hog.machine;
         } finally {
             lock.release();
         }
     }
 
-    private @Nullable Hog take(boolean mountedOnly) {
-        for (Iterator<Hog> hogs = queue.iterator(); hogs.hasNext(); ) {
-            Hog hog = hogs.next();
-            if (mountedOnly && hog.machine == null) continue;
-            hogs.remove();
-            if (hog.isWaiting()) {
-                size = size - 1;
-                return hog;
-            }
+    private void resume(Hog hog, Processor p, boolean owed) {
+        unlink(hog);
+        Turn turn = hog.turn;
+        long now = scheduler.clock.now();
+        long owedFor = owed ? scheduler.settings.slice() / (size < CROWD ? PROTECTED_PART : 1) : 0;
+        turn.dispatch = p.dispatches() + 1; // either attaching the P or dispatching the G counts once more
+        turn.protectedUntil = now + Math.max(turn.protectedFor, owedFor);
+        turn.end = Math.max(now + turn.length, turn.protectedUntil);
+        p.turn = turn;
+        p.take(turn.ofHog ? Processor.LENT | Processor.HOG_TURN : Processor.LENT);
+        Machine m = hog.machine;
+        if (m != null) {
+            m.attach(p);
+            SchedulerListener listener = scheduler.listener;
+            if (listener != null) listener.running(m, p, hog.goroutine);
+            m.hog = null;
         }
-        return null;
+        freezer.resumed(hog);
     }
 
-    private void resume(Hog hog, Processor p, boolean owed) {
-        long now = scheduler.clock.now();
-        long protectedFor = !owed ? 0 : scheduler.settings.slice() / (size < CROWD ? PROTECTED_PART : 1);
-        // Either attaching the P or dispatching the G counts once more.
-        p.turn = new Turn(p.dispatches() + 1, now + protectedFor, now + Math.max(hog.sliceLeft, protectedFor));
-        p.take(Processor.HOG_TURN);
-        Machine m = hog.machine;
-        if (m == null) return;
-        m.attach(p);
-        SchedulerListener listener = scheduler.listener;
-        if (listener != null) listener.running(m, p, hog.goroutine);
-        m.hog = null;
-        if (hog.freezeRequested) freezer.reconsider(hog); // mirrors Sysmon, which sets that before the freezer looks
+    private void link(@Nullable Hog ahead, Hog hog, @Nullable Hog behind) {
+        join(ahead, hog);
+        join(hog, behind);
+        size = size + 1;
+    }
+
+    private void unlink(Hog hog) {
+        join(hog.ahead, hog.behind);
+        hog.ahead = null;
+        hog.behind = null;
+        size = size - 1;
+    }
+
+    private void join(@Nullable Hog ahead, @Nullable Hog behind) {
+        if (ahead != null) ahead.behind = behind;
+        else first = behind;
+        if (behind != null) behind.ahead = ahead;
+        else last = ahead;
     }
 }

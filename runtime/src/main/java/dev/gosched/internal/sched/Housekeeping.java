@@ -2,6 +2,7 @@ package dev.gosched.internal.sched;
 
 import dev.gosched.internal.jvm.Carrier;
 import dev.gosched.internal.jvm.ProcessFence;
+import org.jspecify.annotations.Nullable;
 
 /** Sysmon's slow chores. Those that could block run on threads of their own. */
 final class Housekeeping {
@@ -14,7 +15,7 @@ final class Housekeeping {
     private long nextTrim;
     private long nextCpuLimitCheck;
     private boolean linkingBegun = ProcessFence.coversAllThreads();
-    private volatile boolean resizing;
+    private @Nullable Thread resizer;
 
     Housekeeping(Scheduler scheduler) {
         this.scheduler = scheduler;
@@ -35,8 +36,7 @@ final class Housekeeping {
             followCpuLimit();
         }
         if (!linkingBegun && dispatches() >= DISPATCHES_BEFORE_LINKING) {
-            linkingBegun = true;
-            Carrier.newServiceThread("gosched-linker", ProcessFence::link).start();
+            linkingBegun = scheduler.machines.tryStart(Carrier.newServiceThread("gosched-linker", ProcessFence::link));
         }
     }
 
@@ -47,20 +47,10 @@ final class Housekeeping {
     }
 
     private void followCpuLimit() {
+        if (!scheduler.followsCpuLimit() || (resizer != null && resizer.isAlive())) return;
         int cpus = Runtime.getRuntime().availableProcessors();
-        if (resizing || !scheduler.followsCpuLimit() || cpus == scheduler.procs()) return;
-        Thread resizer = Carrier.newServiceThread("gosched-resizer", () -> {
-            try {
-                if (scheduler.followsCpuLimit()) scheduler.processors.resize(cpus);
-            } finally {
-                resizing = false;
-            }
-        });
-        resizing = true;
-        try {
-            resizer.start();
-        } catch (OutOfMemoryError refused) {
-            resizing = false;
-        }
+        if (cpus == scheduler.procs()) return;
+        resizer = Carrier.newServiceThread("gosched-resizer", () -> scheduler.processors.followCpuLimit(cpus));
+        scheduler.machines.tryStart(resizer);
     }
 }

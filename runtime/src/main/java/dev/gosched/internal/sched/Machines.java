@@ -38,16 +38,28 @@ public final class Machines {
     boolean start(Processor p) {
         if (!canStart()) return false;
         count.incrementAndGet();
+        boolean started = false;
         Carrier.pin(); // the caller is inside its gate
         try {
-            new Machine(scheduler, nextNumber.getAndIncrement(), p).start();
-            return true;
-        } catch (VirtualMachineError refused) {
-            count.decrementAndGet();
-            refusedUntil = Clock.SYSTEM.after(RETRY_AFTER_REFUSAL_NANOS);
-            return false;
+            started = tryStart(new Machine(scheduler, nextNumber.getAndIncrement(), p));
+        } catch (VirtualMachineError noRoom) {
+            // The caller's stack or the heap is full. Sysmon tries again.
         } finally {
             Carrier.unpin();
+        }
+        if (!started) count.decrementAndGet();
+        return started;
+    }
+
+    /** Starts any thread of the scheduler's. False if the OS refuses it, or has lately refused another. */
+    boolean tryStart(Thread thread) {
+        if (Clock.SYSTEM.now() < refusedUntil) return false;
+        try {
+            thread.start();
+            return true;
+        } catch (OutOfMemoryError refused) {
+            refusedUntil = Clock.SYSTEM.after(RETRY_AFTER_REFUSAL_NANOS);
+            return false;
         }
     }
 

@@ -24,6 +24,9 @@ public final class Processor extends Padded {
     /** Request: the number of Ps has shrunk, and this one must stop. */
     static final int RETIRE = 4;
 
+    /** Request: a G has lent this P to a due timer, and wants it back before the ring is served. */
+    static final int LENT = 8;
+
     private static final VarHandle REQUESTS = Handles.field(MethodHandles.lookup(), "requests", int.class);
     private static final VarHandle DISPATCHES = Handles.field(MethodHandles.lookup(), "dispatches", long.class);
 

@@ -91,6 +91,16 @@ public final class Processors {
         }
     }
 
+    /** Like {@link #resize}, unless the program has chosen a number meanwhile. */
+    void followCpuLimit(int cpus) {
+        resizing.lock();
+        try {
+            if (scheduler.followsCpuLimit()) resize(cpus);
+        } finally {
+            resizing.unlock();
+        }
+    }
+
     private void grow(int count) {
         Processor[] made = Arrays.copyOf(everMade, Math.max(count, everMade.length));
         for (int id = everMade.length; id < count; id++) made[id] = new Processor(scheduler, id);

@@ -21,6 +21,7 @@ final class Retaker {
 
     // Looking at every M may take at most this part of sysmon's time.
     private static final int STRAY_SEARCH_PART = 50;
+    private static final long MAX_STRAY_SEARCH_PERIOD = 500_000_000;
 
     /** What sysmon last saw of a P. */
     static final class Sample {
@@ -33,6 +34,9 @@ final class Retaker {
         long runStart;
         long cpuAtRunStart;
         long lastHogTurn;
+
+        /** Its dispatches when it was lent. Published by the request. */
+        long lentAt;
     }
 
     private final Scheduler scheduler;
@@ -45,6 +49,8 @@ final class Retaker {
     private long now;
     private long nextDeadline;
     private boolean hasCutShort;
+    private long nextTimer;
+    private boolean ringsHoldWork;
 
     Retaker(Scheduler scheduler) {
         this.scheduler = scheduler;
@@ -57,10 +63,12 @@ final class Retaker {
         this.now = now;
         nextDeadline = NEVER;
         hasCutShort = false;
+        nextTimer = scheduler.processors.nextTimer();
+        ringsHoldWork = scheduler.processors.anyHasSurplus();
         boolean handedOff = false;
         for (Processor p : scheduler.processors.active().array()) handedOff |= inspect(p);
         if (now >= nextStraySearch) catchStrays();
-        if (!hogs.isEmpty() && !canGetAnM()) resumeHogOnIdleP();
+        if (!hogs.isEmpty() && !canGetAnM()) resumeHogsOnIdlePs();
         freezeHogs();
         return handedOff;
     }
@@ -82,8 +90,8 @@ final class Retaker {
             seen.cpuAtRunStart = 0;
         }
         Turn turn = p.turn;
-        if (turn != null && turn.dispatch() != dispatches) turn = null;
-        if (m == null || turn != null || hogs.isEmpty()) seen.lastHogTurn = now;
+        if (turn != null && turn.dispatch != dispatches) turn = null;
+        if (m == null || (turn != null && turn.ofHog) || hogs.isEmpty()) seen.lastHogTurn = now;
         if (m == null) return false;
 
         p.recentTime = now;
@@ -92,12 +100,12 @@ final class Retaker {
         OsThread os = m.os;
         if (os == null || (!sameG && turn == null)) return false;
 
-        boolean contended = scheduler.idle.idleProcessors() == 0 || p.isRequested(Processor.RETIRE);
+        boolean contended = scheduler.idle.idleProcessors() == 0 || !canGetAnM() || p.isRequested(Processor.RETIRE);
         boolean wokenWait = contended && wokenGoroutinesWaitFor(p);
         boolean anyWait = wokenWait || (contended && !hogs.isEmpty());
         if (sameG && (anyWait || now - seen.runStart >= slice) && isBlocked(m, os)) return handOff(m, p);
 
-        if (turn != null) limitHog(m, p, turn, wokenWait, anyWait);
+        if (turn != null) limitTurn(m, p, turn, wokenWait, anyWait);
         else if (contended) limitRun(m, p, os, anyWait);
         return false;
     }
@@ -115,8 +123,8 @@ final class Retaker {
         return p.isRequested(Processor.RETIRE)
                 || !p.runQueue.isEmpty()
                 || !scheduler.global.isEmpty()
-                || scheduler.processors.nextTimer() <= now
-                || scheduler.processors.anyHasSurplus();
+                || nextTimer <= now
+                || ringsHoldWork;
     }
 
     private boolean isBlocked(Machine m, OsThread os) {
@@ -137,42 +145,77 @@ final class Retaker {
         return true;
     }
 
-    /** A G that is not known to be a hog has a whole slice. */
+    /** A G that is not known to be a hog has a whole slice, though beside hogs it may have to lend its P. */
     private void limitRun(Machine m, Processor p, OsThread os, boolean othersWait) {
         Sample seen = p.sample;
         long cpu = os.cpuTime();
         if (seen.cpuAtRunStart == 0) seen.cpuAtRunStart = cpu;
-        boolean hasRun = cpu < 0 || cpu - seen.cpuAtRunStart >= slice / LEAST_CPU_PART; // negative if not measured
-        if (now - seen.runStart < slice) wakeAt(seen.runStart + slice);
-        else if (othersWait && hasRun) preempt(m, p, 0);
-    }
-
-    /** A known hog runs to the end of its turn, or until a woken goroutine needs the P. */
-    private void limitHog(Machine m, Processor p, Turn turn, boolean wokenWait, boolean anyWait) {
-        if (now >= turn.end() && anyWait) {
-            preempt(m, p, 0);
-        } else if (now >= turn.protectedUntil() && wokenWait && !hasCutShort && canGetAnM()) {
-            hasCutShort = preempt(m, p, turn.end() - now);
+        long sliceLeft = seen.runStart + slice - now;
+        if (sliceLeft <= 0) {
+            // The processor time is negative if it is not measured.
+            if (othersWait && (cpu < 0 || cpu - seen.cpuAtRunStart >= leastCpuOfHog())) preempt(m, p, null);
+        } else if (mustLend(p)) {
+            lend(m, p, new Turn(sliceLeft, sliceLeft, false));
         } else {
-            wakeAt(turn.end());
-            wakeAt(Math.max(turn.protectedUntil(), scheduler.processors.nextTimer()));
+            wakeAt(seen.runStart + slice);
         }
     }
 
-    private boolean preempt(Machine m, Processor p, long sliceLeft) {
+    /**
+     * Hogs that are not frozen yet compete with the freezer for cores. While it is behind, as it is when it starts, new ones
+     * are let in more slowly, or it would fall ever further behind.
+     */
+    private long leastCpuOfHog() {
+        return Math.max(slice / LEAST_CPU_PART, slice * (unfrozen.size() / scheduler.procs()));
+    }
+
+    /** A G that has a turn runs to the end of it, or until a woken goroutine needs the P. */
+    private void limitTurn(Machine m, Processor p, Turn turn, boolean wokenWait, boolean anyWait) {
+        if (now >= turn.end) {
+            if (anyWait) preempt(m, p, null);
+        } else if (now < turn.protectedUntil && wokenWait && mustLend(p)) {
+            lend(m, p, turn.restFrom(now));
+        } else if (now >= turn.protectedUntil && wokenWait && !hasCutShort && canGetAnM()) {
+            hasCutShort = preempt(m, p, turn.restFrom(now));
+        } else {
+            wakeAt(turn.end);
+            wakeAt(turn.protectedUntil);
+            wakeAt(nextTimer);
+        }
+    }
+
+    /** Keeps timers punctual while a queue of new hogs is found out, at a slice each. */
+    private boolean mustLend(Processor p) {
+        return p.timers.earliest() <= now
+                && !hogs.isEmpty()
+                && hogs.freezer.isStarted()
+                && hogs.freezer.isAvailable()
+                && !p.isRequested(Processor.LENT)
+                && canGetAnM();
+    }
+
+    private void lend(Machine m, Processor p, Turn rest) {
+        p.sample.lentAt = p.sample.dispatches;
+        p.request(Processor.LENT);
+        if (!preempt(m, p, rest)) p.take(Processor.LENT);
+    }
+
+    /** @param rest what the G has left of its turn, if anything */
+    private boolean preempt(Machine m, Processor p, @Nullable Turn rest) {
+        long ranFor = now - p.sample.runStart;
         if (!claim(m, p)) {
             // It is in scheduler code, so it will come that way again.
             boolean stillRunning = p.owner() == m && p.dispatches() == p.sample.dispatches;
-            if (stillRunning && !m.gate.isClaimed() && !m.gate.has(Gate.YIELD)) askToYield(m, now - p.sample.runStart);
+            boolean isHog = rest == null || rest.ofHog;
+            if (isHog && stillRunning && !m.gate.isClaimed() && !m.gate.has(Gate.YIELD)) askToYield(m, true, ranFor);
             return false;
         }
+        m.detach();
         try {
-            m.detach();
-            markAsHog(m, sliceLeft, now - p.sample.runStart);
-        } finally {
-            m.gate.endClaim();
+            enqueueAndEndClaim(m, rest, ranFor);
             freezeHogs(); // before the next hog is thawed, so that the two do not compete for a core
-            if (wokenGoroutinesWaitFor(p) || !hogs.resumeMounted(p, false)) scheduler.idle.release(p);
+        } finally {
+            if (wokenGoroutinesWaitFor(p) || hogs.resumeMounted(p, false) == null) scheduler.idle.release(p);
         }
         return true;
     }
@@ -185,25 +228,32 @@ final class Retaker {
         return false;
     }
 
-    /** The M has no P and its gate is claimed. Where it cannot be frozen, its G runs on until it gives way. */
-    private void markAsHog(Machine m, long sliceLeft, long ranFor) {
-        Goroutine g = askToYield(m, ranFor);
-        if (g == null || !hogs.freezer.isAvailable()) return;
-        Hog hog = hogs.addMounted(m, g, sliceLeft);
-        // JVMTI is not acquired for a hog that gives way by itself.
-        hog.freezeAt = sliceLeft > 0 || !hogs.freezer.isStarted() ? now + LOAN_NANOS : now;
-        unfrozen.add(hog);
+    /** The M has no P. Where its G cannot be frozen, it runs on until it gives way. */
+    private void enqueueAndEndClaim(Machine m, @Nullable Turn rest, long ranFor) {
+        try {
+            Goroutine g = askToYield(m, rest == null || rest.ofHog, ranFor);
+            if (g == null || !hogs.freezer.isAvailable()) return;
+            // One that is next in line may have a P again in a moment, and JVMTI is not acquired for one that gives
+            // way.
+            boolean atOnce = rest == null && !hogs.isEmpty() && hogs.freezer.isStarted();
+            Hog hog = hogs.add(g, m, rest);
+            hog.freezeAt = atOnce ? now : now + Math.min(LOAN_NANOS, slice);
+            unfrozen.add(hog);
+        } finally {
+            m.gate.endClaim();
+        }
     }
 
-    private @Nullable Goroutine askToYield(Machine m, long ranFor) {
+    /** One that is no hog gives way only for want of a P, and then joins the woken goroutines. */
+    private @Nullable Goroutine askToYield(Machine m, boolean isHog, long ranFor) {
         Fiber fiber = m.mounted();
         if (fiber == null) return null;
-        m.gate.raise(Gate.YIELD);
+        if (isHog) m.gate.raise(Gate.YIELD);
         scheduler.sysmon.preemptions.increment();
         SchedulerListener listener = scheduler.listener;
         if (listener != null) listener.preempted(m, fiber.goroutine(), ranFor);
         SchedulerListener stalls = scheduler.stallListener;
-        if (stalls != null) stalls.preempted(m, fiber.goroutine(), ranFor);
+        if (stalls != null && isHog) stalls.preempted(m, fiber.goroutine(), ranFor);
         return fiber.goroutine();
     }
 
@@ -211,7 +261,7 @@ final class Retaker {
     private void freezeHogs() {
         for (int count = unfrozen.size(); count > 0; count--) {
             Hog hog = unfrozen.remove();
-            if (!hog.isWaiting() || hog.frozen) continue;
+            if (!hog.isWaiting() || hog.isFrozen()) continue;
             unfrozen.add(hog);
             if (now < hog.freezeAt) continue;
             hog.freezeAt = now + slice;
@@ -221,31 +271,50 @@ final class Retaker {
 
     /** Finds goroutines that came back from blocking and compute on with no P. */
     private void catchStrays() {
+        long start = scheduler.clock.now();
         for (Machine m : scheduler.machines.all()) {
             OsThread os = m.os;
-            boolean stray = os != null && m.processor() == null && m.hog == null && m.mounted() != null;
-            long cpu = os != null && stray && hogs.freezer.isAvailable() ? os.cpuTime() : 0;
+            long cpu = os != null && isStray(m) && hogs.freezer.isAvailable() ? os.cpuTime() : 0;
             if (cpu <= 0 || m.strayingSince == 0) {
                 m.strayingSince = Math.max(cpu, 0);
             } else if (cpu - m.strayingSince >= slice && m.gate.tryClaim()) {
-                try {
-                    if (m.hog == null && m.processor() == null) markAsHog(m, 0, cpu - m.strayingSince);
-                } finally {
-                    m.gate.endClaim();
-                }
+                catchStray(m, cpu - m.strayingSince);
                 m.strayingSince = 0;
             }
         }
-        nextStraySearch = now + Math.max(slice, STRAY_SEARCH_PART * (scheduler.clock.now() - now));
+        // Bounded, since a collection or a first use of the management classes may have stretched this search.
+        long rest = Math.min(STRAY_SEARCH_PART * (scheduler.clock.now() - start), MAX_STRAY_SEARCH_PERIOD);
+        nextStraySearch = now + Math.max(slice, rest);
+    }
+
+    private static boolean isStray(Machine m) {
+        return m.hog == null && m.processor() == null && m.mounted() != null; // in the order of Machine.finishEntry
+    }
+
+    /** Ends the claim on its gate. */
+    private void catchStray(Machine m, long ranFor) {
+        boolean stray = isStray(m);
+        Processor p = stray ? scheduler.idle.tryAcquire(null) : null;
+        if (p != null) m.attach(p);
+        if (stray && p == null) enqueueAndEndClaim(m, null, ranFor);
+        else m.gate.endClaim();
     }
 
     private boolean canGetAnM() {
         return scheduler.idle.hasIdleWorker() || scheduler.machines.canStart();
     }
 
-    private void resumeHogOnIdleP() {
-        Processor p = scheduler.idle.tryAcquire(null);
-        if (p != null && !hogs.resumeMounted(p, true)) scheduler.idle.release(p);
+    /** With no M to spare, only a hog that brings its own can use a P. */
+    private void resumeHogsOnIdlePs() {
+        for (Processor p; (p = scheduler.idle.tryAcquire(null)) != null; ) {
+            // A P that is leaving must stay idle, to be found there.
+            Machine m = p.isRequested(Processor.RETIRE) ? null : hogs.resumeMounted(p, true);
+            if (m == null) {
+                scheduler.idle.release(p);
+                return;
+            }
+            if (wokenGoroutinesWaitFor(p)) m.gate.raise(Gate.YIELD); // they need its M
+        }
     }
 
     private void wakeAt(long deadline) {

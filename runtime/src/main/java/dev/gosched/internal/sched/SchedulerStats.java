@@ -6,6 +6,7 @@ package dev.gosched.internal.sched;
  * @param threads Ms, whatever they are doing
  * @param hogs preempted goroutines that are waiting for a P
  * @param frozen how many of those are stopped on their Ms
+ * @param timesFrozen how many preemptions have led to that
  * @param freezes whether a preempted goroutine is stopped, or only loses its P
  */
 public record SchedulerStats(
@@ -24,6 +25,7 @@ public record SchedulerStats(
         long steals,
         long handOffs,
         long preemptions,
+        long timesFrozen,
         boolean freezes) {
 
     static SchedulerStats of(Scheduler scheduler) {
@@ -51,6 +53,7 @@ public record SchedulerStats(
                 steals,
                 scheduler.sysmon.handOffs.sum(),
                 scheduler.sysmon.preemptions.sum(),
+                scheduler.hogs.freezer.timesFrozen(),
                 scheduler.hogs.freezer.isAvailable());
     }
 }

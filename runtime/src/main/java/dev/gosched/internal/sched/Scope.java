@@ -21,9 +21,7 @@ public class Scope {
     /** Of goroutines that belong to nothing. It also lists the fibers of cancelled scopes. */
     public static final Scope ROOT = new Scope();
 
-    static final ThreadListing THREADS = new ThreadListing(
-            "gosched",
-            () -> allFibers().stream().filter(fiber -> !fiber.isIdle()).map(Fiber::thread));
+    static final ThreadListing THREADS = new ThreadListing("gosched", () -> StillThreads.of(allFibers()));
 
     private final AtomicReferenceArray<FiberList> stripes = new AtomicReferenceArray<>(STRIPES);
     private volatile boolean cancelled;

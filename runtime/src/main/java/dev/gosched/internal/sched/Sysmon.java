@@ -14,6 +14,9 @@ final class Sysmon implements Runnable {
     // With no P idle, a goroutine may be waiting for sysmon to free one.
     private static final long SATURATED_PERIOD = 1_000_000;
 
+    // It takes two looks to tell that an M is stuck, so the second comes sooner when the last P has just been taken.
+    private static final long ALERTED_PERIOD = 250_000;
+
     private enum Sleep {
         SHORT,
         /** Ends when the last idle P is taken. */
@@ -67,30 +70,33 @@ final class Sysmon implements Runnable {
             } catch (OutOfMemoryError e) {
                 period = MAX_PERIOD; // the next pass may find memory
             }
-            pause(period, dueAt);
+            if (pause(period, dueAt)) period = Math.min(period, ALERTED_PERIOD / 2);
         }
     }
 
-    private void pause(long period, long dueAt) {
+    /** True if {@link #becameBusy} ended the pause. */
+    private boolean pause(long period, long dueAt) {
         boolean saturated = wasSaturated;
         boolean busy = wasBusy;
         wasSaturated = false;
         wasBusy = false;
-        long nanos = Math.min(period, Math.max(dueAt - scheduler.clock.now(), MIN_PERIOD));
+        long nanos = Math.min(MAX_PERIOD, Math.max(dueAt - scheduler.clock.now(), MIN_PERIOD));
         long saturatedPeriod = Math.clamp(scheduler.settings.slice() / 2, MIN_PERIOD, SATURATED_PERIOD);
 
         // Says how it will sleep, and then looks: a P that is taken meanwhile is seen here, or its taker sees this.
-        sleep = saturated ? Sleep.SHORT : busy || period < MAX_PERIOD ? Sleep.LONG : Sleep.DEEP;
+        sleep = saturated ? Sleep.SHORT : busy ? Sleep.LONG : Sleep.DEEP;
         int idleProcs = scheduler.idle.idleProcessors();
-        if (saturated || idleProcs == 0) {
+        saturated |= idleProcs == 0;
+        if (saturated) {
             sleep = Sleep.SHORT;
-            nanos = Math.min(nanos, saturatedPeriod);
+            nanos = Math.min(nanos, Math.min(period, saturatedPeriod));
         } else if (sleep == Sleep.DEEP) {
             if (idleProcs >= scheduler.procs() && !hasUnservedWork()) nanos = scheduler.settings.idleTimeout();
             else sleep = Sleep.LONG;
         }
         Thread.interrupted();
         LockSupport.parkNanos(nanos);
+        return !saturated && sleep == Sleep.SHORT;
     }
 
     /** Whether something needs an M although every P is idle, which happens when no M can be started. */

@@ -67,7 +67,7 @@ final class WorkFinder {
         }
         Goroutine chained = p.take(Processor.END_SLICE) ? p.runQueue.pollNext() : null;
         if (chained != null) scheduler.queueGlobally(chained, Cause.SLICE_ENDED);
-        return p.take(Processor.HOG_TURN) ? scheduler.hogs.resumeNext(m, p, true) : null;
+        return scheduler.hogs.resumeIfRequested(m, p);
     }
 
     // The global queue
