@@ -1,10 +1,13 @@
 package dev.gosched.bench;
 
+import dev.gosched.bench.stress.StressCommand;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 
 /** The commands of {@code bin/gosched} that measure or strain the runtime. */
-@Command(name = "gosched", subcommands = BenchCommand.class)
+@Command(
+        name = "gosched",
+        subcommands = {BenchCommand.class, StressCommand.class})
 public final class Main {
     private Main() {}
 

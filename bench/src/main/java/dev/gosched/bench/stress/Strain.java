@@ -1,0 +1,40 @@
+package dev.gosched.bench.stress;
+
+/** The parts of a round. Leaving some out narrows a failure down. */
+enum Strain {
+    LOOPS,
+    DEFLATER,
+    MONITORS,
+    LOCKS,
+    CLASSES,
+    CHANNELS,
+    CANCELLATION,
+    TIMERS,
+    BLOCKING,
+    INTERRUPTS,
+    RESIZING,
+    STACKS,
+    DUMPS,
+    JFR,
+    GC;
+
+    void addTo(Round round) {
+        switch (this) {
+            case LOOPS -> Hogs.loops(round);
+            case DEFLATER -> Hogs.deflater(round);
+            case MONITORS -> Hogs.monitors(round);
+            case LOCKS -> Hogs.locks(round);
+            case CLASSES -> Hogs.classes(round);
+            case CHANNELS -> new Traffic(round).add();
+            case CANCELLATION -> Churn.cancellation(round);
+            case TIMERS -> Churn.timers(round);
+            case BLOCKING -> Churn.blocking(round);
+            case INTERRUPTS -> Disturbances.interrupts(round);
+            case RESIZING -> Disturbances.resizing(round);
+            case STACKS -> Disturbances.stacks(round);
+            case DUMPS -> Disturbances.dumps(round);
+            case JFR -> Disturbances.flightRecorder(round);
+            case GC -> Disturbances.collections(round);
+        }
+    }
+}
