@@ -127,8 +127,11 @@ class HandOffTest {
         var passed = new AtomicInteger();
         Body pass = () -> {
             lock.lock();
-            passed.incrementAndGet();
-            lock.unlock();
+            try {
+                passed.incrementAndGet();
+            } finally {
+                lock.unlock();
+            }
         };
         lock.lock();
         try {
