@@ -31,10 +31,13 @@ final class BenchCommand implements Callable<Integer> {
     @Parameters(
             paramLabel = "NAME",
             description = "A suite, a case, a pattern such as 'mpmc-*', or 'all'. Default: core.")
-    private List<String> names = List.of("core");
+    private List<String> names = new ArrayList<>();
 
     @Option(names = "--list", description = "Lists the suites and their cases.")
     private boolean list;
+
+    @Option(names = "--models", description = "Compares scheduler designs: 1:1, N:1, G-M and G-M-P.")
+    private boolean models;
 
     @Option(names = "--quick", description = "Warms up for 1 s and measures 3 iterations.")
     private boolean quick;
@@ -107,6 +110,9 @@ final class BenchCommand implements Callable<Integer> {
         if (list) {
             Catalog.SUITES.forEach(suite -> out.println(Report.contents(suite)));
             return 0;
+        }
+        if (models || names.isEmpty()) {
+            names.add(models ? ModelsSuite.NAME : "core");
         }
         Effort effort = effort();
         List<Suite> suites = chosenSuites();

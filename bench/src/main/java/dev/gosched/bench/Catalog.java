@@ -42,7 +42,8 @@ final class Catalog {
             Case.of("mutex", "mutex", 3 * MILLION).with("tasks", 100),
             Case.of("sleep", "sleeping", 100_000).with("sleeps", 10));
 
-    static final List<Suite> SUITES = List.of(core(), scale(), hogs(), blocking(), sysmon(), wide());
+    static final List<Suite> SUITES =
+            List.of(core(), scale(), hogs(), blocking(), sysmon(), wide(), ModelsSuite.suite());
 
     private Catalog() {}
 

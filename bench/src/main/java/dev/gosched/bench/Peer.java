@@ -13,6 +13,7 @@ import dev.gosched.bench.workload.JoxChannels;
 import dev.gosched.bench.workload.KotlinChannels;
 import dev.gosched.bench.workload.KotlinPrograms;
 import dev.gosched.bench.workload.KotlinTasks;
+import dev.gosched.bench.workload.Models;
 import dev.gosched.bench.workload.Run;
 import dev.gosched.bench.workload.Scheduler;
 import java.lang.reflect.Method;
@@ -40,6 +41,7 @@ enum Peer {
                         new GoschedTasks(),
                         new GoschedChannels(),
                         new GoschedPrograms(),
+                        new Models(),
                         new Hogs(Scheduler.GOSCHED),
                         new Blocking(Scheduler.GOSCHED),
                         new ColdStart.OnGosched());

@@ -46,6 +46,13 @@ class BenchCommandTest {
     }
 
     @Test
+    void everyModelRunsTheSameWork() {
+        assertThat(bench("models-spawn" + TINY)).as(output.toString()).isZero();
+        assertThat(output.toString())
+                .containsPattern("G-M-P +G-M +N:1 +1:1\nmodels-spawn +[0-9.]+( +[0-9.]+ \\S+){3}\n");
+    }
+
+    @Test
     void aFailedForkFailsTheCommand() {
         assertThat(bench("spawn --peers jdk --jvm-option=-XX:+NoSuchOption" + TINY))
                 .isOne();
