@@ -9,18 +9,23 @@ import dev.gosched.Chan;
 import dev.gosched.sync.WaitGroup;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 
 public class Tour {
-    public static void main(String[] args) {
+    public static void main(String[] args) throws IOException {
         var scenes = args.length > 0 ? List.of(args) : List.of("stealing", "hand-off", "preemption");
+        var cats = new ArrayList<Process>();
+        while (scenes.contains("hand-off") && cats.size() < maxProcs()) {
+            cats.add(new ProcessBuilder("cat").start());
+        }
         run(() -> {
             Thread.currentThread().setName("main");
             for (String scene : scenes) {
                 var group = new WaitGroup();
                 switch (scene) {
                     case "stealing" -> stealing(group);
-                    case "hand-off" -> handOff(group);
+                    case "hand-off" -> handOff(group, cats);
                     case "preemption" -> preemption(group);
                     default -> throw new IllegalArgumentException("no scene is named " + scene);
                 }
@@ -38,20 +43,28 @@ public class Tour {
         }
     }
 
-    /** One goroutine for each P blocks its thread, and a producer and a consumer still get to run. */
-    static void handOff(WaitGroup group) {
+    /** One reader for each P blocks its thread on a pipe, and the goroutines that will free them still get to run. */
+    static void handOff(WaitGroup group, List<Process> cats) {
+        for (Process cat : cats) {
+            start(group, "reader", () -> {
+                compute(3);
+                cat.getInputStream().readAllBytes();
+            });
+        }
         Chan<Integer> items = Chan.unbuffered();
         start(group, "producer", () -> {
-            for (int i = 0; i < 8; i++) {
+            for (int i = 0; i < 6; i++) {
                 compute(3);
                 items.send(i);
             }
             items.close();
         });
-        start(group, "consumer", () -> items.forEach(_ -> compute(2)));
-        for (int i = 0; i < maxProcs(); i++) {
-            start(group, "reader", Tour::readSlowPipe);
-        }
+        start(group, "consumer", () -> {
+            items.forEach(_ -> compute(2));
+            for (Process cat : cats) {
+                cat.getOutputStream().close();
+            }
+        });
     }
 
     /** There are more hogs than Ps, none of them ever yields, and a sleeper still wakes on time. */
@@ -73,12 +86,6 @@ public class Tour {
             Thread.currentThread().setName(name);
             body.run();
         });
-    }
-
-    static void readSlowPipe() throws IOException {
-        try (var output = new ProcessBuilder("sleep", "0.03").start().getInputStream()) {
-            output.readAllBytes();
-        }
     }
 
     static void compute(int millis) {

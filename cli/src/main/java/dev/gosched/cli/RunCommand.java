@@ -1,7 +1,5 @@
 package dev.gosched.cli;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import java.io.File;
 import java.io.FileOutputStream;
 import java.io.IOException;
@@ -76,12 +74,9 @@ final class RunCommand implements Callable<Integer> {
             jvm.add("-Dgosched.procs=" + procs);
         }
         if (trace != null) {
-            jvm.add("-Dgosched.trace=" + trace.toAbsolutePath());
+            jvm.add("-Dgosched.trace=" + writableTrace(trace));
         }
         addProgram(jvm);
-        if (trace != null) {
-            writeEmptyTrace(trace);
-        }
         jvm.handOff(arguments.size());
         return ExitCode.OK;
     }
@@ -114,21 +109,17 @@ final class RunCommand implements Callable<Integer> {
         }
     }
 
-    /** Proves that the file can be written, and stays if the program never starts the scheduler. */
-    private void writeEmptyTrace(Path file) {
-        String name = file.toString().toLowerCase(Locale.ROOT);
-        boolean page = name.endsWith(".html") || name.endsWith(".htm");
-        if (!page && !name.endsWith(".json")) {
+    /** The runtime checks this too, but a JVM whose agent fails says much more than one line. */
+    private Path writableTrace(Path file) {
+        if (!file.toString().matches("(?is).*\\.(html?|json)")) {
             throw refusal("--trace needs a .html or .json file, not " + file);
         }
-        String empty = page
-                ? "<!doctype html><title>gosched trace</title><p>The program started no goroutine.\n"
-                : "{\"traceEvents\":[]}\n";
-        try (var out = new FileOutputStream(file.toFile())) {
-            out.write(empty.getBytes(UTF_8));
+        try {
+            new FileOutputStream(file.toFile(), true).close();
         } catch (IOException e) {
             throw refusal("cannot write the trace: " + e.getMessage());
         }
+        return file.toAbsolutePath();
     }
 
     private static String classPath() {

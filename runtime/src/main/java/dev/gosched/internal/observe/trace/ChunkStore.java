@@ -44,8 +44,8 @@ final class ChunkStore {
 
     /** Takes a buffer's full chunk, and gives it an empty one. */
     void replaceChunkOf(EventBuffer buffer) {
-        Chunk fresh = tryReuse(buffer) ? null : new Chunk(); // not under the lock, since it may wait for a collection
-        if (fresh == null) return;
+        if (tryReuse(buffer)) return;
+        Chunk fresh = new Chunk(); // not under the lock, since it may wait for a collection
         lock.acquire();
         full.add(buffer.chunk);
         if (full.size() > limit) dropOldest();

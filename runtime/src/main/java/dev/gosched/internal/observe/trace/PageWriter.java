@@ -127,7 +127,8 @@ final class PageWriter {
 
     /** The main class, jar or source file. Its arguments stay out of the page, since they may be secret. */
     private static String programName() {
-        String command = System.getProperty("sun.java.command", "").replaceFirst("^jdk\\.compiler/\\S+ ", "");
+        String command = System.getProperty("sun.java.command", "")
+                .replaceFirst("^(jdk\\.compiler/|dev\\.gosched\\.agent\\.)\\S+ ", "");
         Matcher file =
                 Pattern.compile("^(?:/.*?)??([^/]*?\\.(?:java|jar))(?: |$)").matcher(command);
         return file.find() ? file.group(1) : command.replaceFirst(" .*", "");

@@ -130,7 +130,7 @@ final class PerfettoWriter {
 
     /** Perfetto ties each end of a flow to a slice, and an M between two Gs is in none, so each end brings its own. */
     private void arrow(String name, Track from, long start, Track to, long end) {
-        String flow = ",\"dur\":0,\"cat\":\"arrow\",\"bind_id\":" + ++arrows;
+        String flow = ",\"dur\":0,\"cat\":\"arrow\",\"bind_id\":\"0x" + Long.toHexString(++arrows) + "\"";
         emit("X", name, from, start, flow + ",\"flow_out\":true");
         emit("X", name, to, end, flow + ",\"flow_in\":true");
     }

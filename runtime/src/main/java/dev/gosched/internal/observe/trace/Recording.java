@@ -38,18 +38,21 @@ final class Recording {
 
     Recording(ChunkStore.Contents contents, long end, long lost, List<String> origins) {
         this.origins = origins;
-        this.start = Math.min(contents.completeFrom(), end);
         this.end = end;
         this.dropped = contents.dropped() + lost;
         for (Chunk chunk : contents.chunks()) {
             int from = 0;
             int to = chunk.size();
-            while (from < to && chunk.time(from) < start) from++;
+            while (from < to && chunk.time(from) < contents.completeFrom()) from++;
             while (from < to && chunk.time(to - 1) > end) to--;
             if (from < to) ranges.add(new Cursor(chunk, ranges.size(), from, to));
             dropped += from;
             kept += to - from;
         }
+        this.start = ranges.stream()
+                .mapToLong(range -> range.chunk.time(range.index))
+                .min()
+                .orElse(end);
     }
 
     /** Gives each event, as a chunk and an index, in order of time. */
@@ -66,7 +69,7 @@ final class Recording {
         }
     }
 
-    /** On the clock of the events. */
+    /** The time of the first event. */
     long start() {
         return start;
     }
@@ -92,6 +95,6 @@ final class Recording {
     }
 
     String origin(int id) {
-        return id < origins.size() ? origins.get(id) : "";
+        return origins.get(id);
     }
 }

@@ -102,8 +102,8 @@ class Painter {
     const decade = 10 ** Math.floor(Math.log10(least));
     const gap = decade * ([1, 2, 5].find((factor) => factor * decade >= least) ?? 10);
     const ticks = [];
-    for (let time = Math.ceil(view.start / gap) * gap; time < view.start + view.span; time += gap) {
-      ticks.push({ x: Math.round(view.x(time)), label: time === 0 ? "0" : formatTime(Math.abs(time), gap) });
+    for (let time = Math.ceil(view.start / gap) * gap; view.x(time) < view.width - 48; time += gap) {
+      ticks.push({ x: Math.round(view.x(time)), label: time === 0 ? "0" : formatTime(time, gap) });
     }
     return ticks;
   }
@@ -239,9 +239,9 @@ class Painter {
     const within = (/** @type {number} */ time) => Math.min(Math.max(view.x(time), -1e5), 1e5);
     const [x0, x1] = [within(start), within(end)];
     const downward = to.top >= from.top;
-    const y0 = from.top + (from === to ? 5 : LANE / 2);
-    const y1 = to.top + (downward ? 7 : LANE - 7);
-    const pull = (downward ? 1 : -1) * Math.max(12, Math.abs(y1 - y0) / 2);
+    const y0 = from.top + (downward && from !== to ? LANE - 4 : 4);
+    const y1 = to.top + (downward ? 5 : LANE - 5);
+    const pull = (downward ? 1 : -1) * (from === to ? 12 : Math.abs(y1 - y0) / 2);
     pen.beginPath();
     pen.moveTo(x0, y0);
     pen.bezierCurveTo(x0, from === to ? y0 - pull : y0 + pull, x1, y1 - pull, x1, y1);

@@ -1,7 +1,7 @@
 // The scheduler as a diagram, one step at a time. Each G is a chip that glides from box to box.
 
 class Replay {
-  static MAX_CHIPS = 14;
+  static MAX_CHIPS = 12;
   static STEP_MILLIS = 900;
   static GLIDE_MILLIS = 400;
 
@@ -109,7 +109,7 @@ class Replay {
       state.mounted.delete(m);
       const machine =
         m === undefined
-          ? this.#box("idle, no M", [], "empty")
+          ? this.#box("no M", [], "empty")
           : this.#box(`M${m}`, stay === undefined ? [] : [stay], "machine");
       const queues = [this.#box("runnext", state.next[p]), this.#box("local queue", state.local[p])];
       return [element("div", "processor", element("b", "", lane.title), machine, ...queues)];
@@ -144,7 +144,7 @@ class Replay {
     const { trace, focus } = this;
     const g = trace.g[step];
     const on = namesM && trace.kind[step] !== Kind.HOG_QUEUE ? ` on M${trace.m[step]}` : "";
-    const chip = element("button", "chip", `G${trace.id[g]}${on}`);
+    const chip = element("button", "chip", element("b", "", `G${trace.id[g]}${on} `), nameElement(trace.name(g)));
     chip.classList.toggle("moved", g === trace.g[focus.step]);
     chip.classList.toggle("selected", g === focus.g);
     chip.style.background = colorOfG(g);
