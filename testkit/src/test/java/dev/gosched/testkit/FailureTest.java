@@ -138,7 +138,7 @@ class FailureTest {
             });
             receiveForEver();
         });
-        assertThat(failure).hasMessageContainingAll("not finished after", "in virtual time", "receiveForEver");
+        assertThat(failure).hasMessageContainingAll("not finished after", "in virtual time", "FailureTest.java");
     }
 
     @Test
