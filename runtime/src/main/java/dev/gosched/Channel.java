@@ -3,6 +3,7 @@ package dev.gosched;
 import static dev.gosched.internal.sched.WaitReason.CHAN_RECEIVE;
 import static dev.gosched.internal.sched.WaitReason.CHAN_SEND;
 
+import dev.gosched.internal.jvm.Jdk;
 import dev.gosched.internal.sched.Interrupts;
 import dev.gosched.internal.sched.WaitLock;
 import dev.gosched.internal.sched.WaitNode;
@@ -18,6 +19,10 @@ import org.jspecify.annotations.Nullable;
 sealed class Channel<T> extends WaitLock implements Chan<T> permits TimerChannel {
     /** What a receive gives once the channel is closed and drained, and what a waiter is given when it closes. */
     static final Object CLOSED = new Object();
+
+    static {
+        Jdk.linkEarly(TimerChannel.class);
+    }
 
     private static final Object SENT = new Object();
     private static final Object[] NO_BUFFER = {};

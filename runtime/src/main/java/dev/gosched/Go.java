@@ -1,9 +1,11 @@
 package dev.gosched;
 
+import dev.gosched.internal.jvm.StackRoom;
 import dev.gosched.internal.sched.Interrupts;
 import dev.gosched.internal.sched.Scheduler;
 import dev.gosched.internal.sched.Scope;
 import dev.gosched.internal.sched.Supervised;
+import dev.gosched.internal.sched.ThreadLock;
 import dev.gosched.internal.sched.WaitReason;
 import dev.gosched.internal.sched.Waiter;
 import dev.gosched.internal.sched.Wrapper;
@@ -133,6 +135,7 @@ public final class Go {
      */
     public static <T extends @Nullable Object, X extends Throwable> T blocking(BlockingCall<T, X> call) throws X {
         Objects.requireNonNull(call, "the call is null");
+        StackRoom.check();
         Scheduler.beforeBlocking();
         try {
             return call.call();
@@ -149,6 +152,22 @@ public final class Go {
             call.run();
             return true;
         });
+    }
+
+    /**
+     * Ties the calling goroutine to its OS thread, for native libraries that keep state there: Go's
+     * {@code runtime.LockOSThread}. No other goroutine runs on that thread until {@link #unlockOSThread} has been called as
+     * many times. If the goroutine ends first, so does the thread. On a platform thread it does nothing.
+     *
+     * @throws IllegalStateException on a virtual thread that gosched does not run, or in a simulation
+     */
+    public static void lockOSThread() {
+        ThreadLock.acquire();
+    }
+
+    /** Undoes one {@link #lockOSThread}. With none to undo, it does nothing. */
+    public static void unlockOSThread() {
+        ThreadLock.release();
     }
 
     /** How many goroutines can run at once: Go's {@code GOMAXPROCS}. The property {@code gosched.procs} sets it. */

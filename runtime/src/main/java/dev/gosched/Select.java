@@ -1,5 +1,6 @@
 package dev.gosched;
 
+import dev.gosched.internal.jvm.StackRoom;
 import dev.gosched.internal.sched.Interrupts;
 import dev.gosched.internal.sched.Machine;
 import dev.gosched.internal.sched.Scheduler;
@@ -22,6 +23,7 @@ final class Select {
     private Select() {}
 
     static int run(Case[] cases) {
+        StackRoom.check();
         int otherwise = validate(cases);
         while (true) {
             int drawn = drawReady(cases);
@@ -127,7 +129,7 @@ final class Select {
     private static void withdrawAllBut(int winner, Case[] cases, WaitNode[] nodes) {
         for (int i = 0; i < cases.length; i++) {
             if (i == winner || !(cases[i] instanceof ChannelCase c)) continue;
-            c.channel.lock();
+            c.channel.lockToFinish();
             c.queue().remove(nodes[i]);
             c.channel.unlock();
             nodes[i].takeItem();

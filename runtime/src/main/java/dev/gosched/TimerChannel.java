@@ -96,7 +96,7 @@ final class TimerChannel extends Channel<Instant> {
 
     @Override
     void receiverLeft() {
-        lock();
+        lockToFinish();
         if (receivers.isEmpty() && alarm != null) alarm.disarm();
         unlock();
     }

@@ -2,6 +2,7 @@ package dev.gosched.sync;
 
 import static dev.gosched.internal.sched.queue.TimerHeap.NEVER;
 
+import dev.gosched.internal.jvm.StackRoom;
 import dev.gosched.internal.sched.Clock;
 import dev.gosched.internal.sched.Scheduler;
 import dev.gosched.internal.sched.WaitLock;
@@ -51,6 +52,7 @@ public final class Mutex extends AbstractLock {
     /** Fails if the mutex is locked or starving. */
     @Override
     public boolean tryLock() {
+        StackRoom.check(); // for the unlock
         Scheduler.switchPoint();
         for (int seen; ((seen = state) & LOCKED) == 0; ) {
             if (STATE.compareAndSet(this, seen, seen | LOCKED)) return true;
@@ -120,7 +122,7 @@ public final class Mutex extends AbstractLock {
     }
 
     private void unlockSlowly() {
-        guard.lock();
+        guard.lockToFinish();
         int seen = state;
         boolean wakes = (seen & LOCKED) != 0 && !mayJustUnlock(seen);
         WaitNode next = wakes ? waiters.claimFirst() : null;

@@ -7,6 +7,7 @@ import java.lang.invoke.MethodHandle;
 import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.ForkJoinWorkerThread;
 import jdk.internal.vm.Continuation;
+import org.jspecify.annotations.Nullable;
 
 /** A daemon platform thread that carries virtual threads, and what any code can ask of the OS thread beneath it. */
 public abstract class Carrier extends ForkJoinWorkerThread {
@@ -28,6 +29,31 @@ public abstract class Carrier extends ForkJoinWorkerThread {
         // SynchronousQueue and Exchanger spin for their partner unless the carrier seems to have queued work. Here the
         // partner is usually next in line on this very carrier, so it always seems to.
         UNSAFE.putInt(UNSAFE.getReference(this, WORK_QUEUE), QUEUE_TOP, 1);
+    }
+
+    /**
+     * Picks the virtual thread to run next and {@linkplain VThread#claim claims} it, or returns null.
+     *
+     * @param stopped the one that has just left, whose stop must be published
+     */
+    protected abstract @Nullable VThread claimNext(@Nullable VThread stopped);
+
+    /** Runs virtual threads until {@link #claimNext} finds none. */
+    protected final void carry() {
+        try {
+            Mounter.INSTANCE.run(this);
+        } catch (Throwable e) {
+            throw Jdk.unchecked(e);
+        }
+    }
+
+    /** Runs one claimed virtual thread until it leaves. */
+    protected final void carry(VThread thread) {
+        try {
+            Mounter.INSTANCE.switchTo(thread, this);
+        } catch (Throwable e) {
+            throw Jdk.unchecked(e);
+        }
     }
 
     /** The platform thread that runs the caller. Ask again after anything that can unmount a virtual thread. */
@@ -53,8 +79,13 @@ public abstract class Carrier extends ForkJoinWorkerThread {
                 throw Jdk.unchecked(e);
             }
         } else {
-            UNSAFE.park(false, NAP_NANOS);
+            parkNanos(NAP_NANOS);
         }
+    }
+
+    /** Parks the OS thread under the caller, until {@code LockSupport.unpark} of that platform thread or the timeout. */
+    public static void parkNanos(long nanos) {
+        UNSAFE.park(false, nanos);
     }
 
     /** Keeps the calling virtual thread, if any, from unmounting until {@link #unpin}. Calls nest. */

@@ -34,6 +34,14 @@ public final class Jdk {
     /** Throws {@link UnsupportedJvmError} unless gosched can run here. The class initialiser does the work. */
     public static void check() {}
 
+    /**
+     * Shows the JVM a subclass now. Code that was compiled without it is thrown away when it appears, and then each parked
+     * stack that holds such code takes some microseconds to wake.
+     */
+    public static void linkEarly(Class<?> subclass) {
+        var _ = subclass.getDeclaredFields(); // links the class, and does not initialise it
+    }
+
     /** Whether the JVM was started with a debugger's agent. */
     public static boolean isDebugged() {
         String[] arguments = VM.getRuntimeArguments();

@@ -4,6 +4,7 @@ import static dev.gosched.internal.jvm.Jdk.LANG;
 import static dev.gosched.internal.jvm.Jdk.UNSAFE;
 import static dev.gosched.internal.jvm.VirtualThreads.CARRIER;
 import static dev.gosched.internal.jvm.VirtualThreads.ENTER;
+import static dev.gosched.internal.jvm.VirtualThreads.LEAVE;
 import static dev.gosched.internal.jvm.VirtualThreads.MOUNT;
 import static dev.gosched.internal.jvm.VirtualThreads.NOTIFY_UNMOUNT;
 import static dev.gosched.internal.jvm.VirtualThreads.SCOPED_VALUE_CACHE;
@@ -13,18 +14,50 @@ import static dev.gosched.internal.jvm.VirtualThreads.UNMOUNT;
 
 import jdk.internal.vm.Continuation;
 import jdk.internal.vm.annotation.ChangesCurrentThread;
+import jdk.internal.vm.annotation.DontInline;
+import jdk.internal.vm.annotation.ForceInline;
+import org.jspecify.annotations.Nullable;
 
 /**
- * The switch itself. Only {@link Mounter#INSTANCE} may run this code: unless the annotation is obeyed, the compiler
+ * The switch itself. Only {@link Mounter#INSTANCE} may run this code: unless its annotations are obeyed, the compiler
  * takes the current thread for a constant.
  *
  * <p>A thread is mounted the way it last left, because the JDK's own way out ends with code that finishes a JVMTI
  * transition which only the JDK's mount begins.
  */
 final class PrivilegedMounter implements Mounter {
+    /** The loop is here because the processor mispredicts every return from a frame that was open during a switch. */
     @Override
     @ChangesCurrentThread
-    public void run(Thread carrier, VThread handle) throws Throwable {
+    public void run(Carrier carrier) throws Throwable {
+        for (VThread handle = next(carrier, null); handle != null; handle = next(carrier, handle)) {
+            switchTo(handle, carrier);
+        }
+    }
+
+    /**
+     * This has a frame of its own on purpose. The JVM restores the top two frames of a stack together, and if one of them is
+     * interpreted, as the caller of a hot loop often is, every later switch takes its slow path.
+     */
+    @Override
+    @DontInline
+    public boolean leave() {
+        try {
+            return (int) LEAVE.invokeExact() == 0;
+        } catch (Throwable noRoomForTheStack) {
+            return false;
+        }
+    }
+
+    @DontInline // the scheduler is compiled by itself, like any other code
+    private static @Nullable VThread next(Carrier carrier, @Nullable VThread stopped) {
+        return carrier.claimNext(stopped);
+    }
+
+    @Override
+    @ForceInline
+    @ChangesCurrentThread
+    public void switchTo(VThread handle, Thread carrier) throws Throwable {
         Object thread = handle.thread();
         Continuation continuation = handle.continuation;
         boolean mountedDirectly = handle.leftDirectly();

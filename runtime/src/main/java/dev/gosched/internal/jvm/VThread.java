@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * Our handle on a real virtual thread. It takes the place of the thread's own scheduling task, so the JDK passes it to
  * the scheduler whenever the thread becomes runnable, and a thread leads back to its handle.
  *
- * <p>A thread leaves its carrier <em>directly</em>, through {@link #parkDirectly} or {@link #yieldDirectly}, or the
+ * <p>A thread leaves its carrier <em>directly</em>, through {@link #leave}, or the
  * JDK's way. Either way the JDK's state field stays true, so interrupts and stack traces work.
  */
 public abstract class VThread implements Runnable, IntSupplier {
@@ -147,15 +147,6 @@ public abstract class VThread implements Runnable, IntSupplier {
         UNSAFE.putBooleanVolatile(thread, permit, false);
     }
 
-    /** Runs the claimed thread until it leaves. One of the two {@code publish} methods must follow. */
-    public final void resume(Thread carrier) {
-        try {
-            Mounter.INSTANCE.run(carrier, this);
-        } catch (Throwable e) {
-            throw Jdk.unchecked(e);
-        }
-    }
-
     /** Lets others claim a thread that left directly. True if it is runnable, and the caller must queue it. */
     public final boolean publishDirectStop(Thread carrier) {
         boolean parking = UNSAFE.getInt(thread, STATE) == PARKING;
@@ -201,21 +192,11 @@ public abstract class VThread implements Runnable, IntSupplier {
 
     // The thread's own side
 
-    /** Like {@code LockSupport.park}. False if the thread is pinned, and so has not parked. */
-    public final boolean parkDirectly(Thread carrier) {
-        if (!hasPermit()) return leave(carrier, PARKING);
+    /** Whether a park would return at once, in which case the permit has been used up. */
+    protected final boolean takesPermit() {
+        if (!hasPermit()) return thread.isInterrupted();
         UNSAFE.putBooleanVolatile(thread, PARK_PERMIT, false);
         return true;
-    }
-
-    /** Like {@code Thread.yield}; does nothing if the thread is pinned. */
-    public final void yieldDirectly(Thread carrier) {
-        leave(carrier, YIELDING);
-    }
-
-    /** Leaves in the state that the JDK has just set; see {@link YieldPatch}. False if the thread is pinned. */
-    protected final boolean leaveForJdk(Thread carrier) {
-        return leave(carrier, state());
     }
 
     /** False inside a nested continuation, through which only the JDK can yield. */
@@ -223,19 +204,27 @@ public abstract class VThread implements Runnable, IntSupplier {
         return LANG.getContinuation(carrier) == continuation;
     }
 
-    private boolean leave(Thread carrier, int leavingState) {
-        if (!isInnermostOn(carrier)) return false;
+    protected final void beginPark() {
+        UNSAFE.putIntRelease(thread, STATE, PARKING);
+    }
+
+    protected final void beginYield() {
+        UNSAFE.putIntRelease(thread, STATE, YIELDING);
+    }
+
+    /**
+     * Leaves the carrier directly, for the park or yield that we or the JDK have begun. False if the thread is pinned.
+     * This and its callers are kept tiny so that they inline: each frame on the stack slows the switch.
+     */
+    protected final boolean leave() {
         leftDirectly = true;
-        hasLeftDirectly = true;
-        UNSAFE.putIntRelease(thread, STATE, leavingState);
-        boolean left;
-        try {
-            left = (int) LEAVE.invokeExact() == 0;
-        } catch (Throwable noRoomForTheStack) {
-            left = false;
-        }
+        return arrive(Mounter.INSTANCE.leave());
+    }
+
+    private boolean arrive(boolean left) {
         UNSAFE.storeFence();
         leftDirectly = false;
+        hasLeftDirectly = true;
         if (!left) UNSAFE.putIntVolatile(thread, STATE, RUNNING);
         return left;
     }

@@ -60,6 +60,11 @@ final class VirtualThreads {
             Continuation.class, "enterSpecial", void.class, Continuation.class, boolean.class, boolean.class);
     static final MethodHandle LEAVE = staticMethod(Continuation.class, "doYield", int.class);
 
+    static {
+        // Every thread names this as it ends. Code compiled before it is loaded sends each of them to the interpreter.
+        Jdk.type("jdk.internal.event.VirtualThreadEndEvent");
+    }
+
     private VirtualThreads() {}
 
     static int constant(String name) {

@@ -1,5 +1,7 @@
 package dev.gosched.internal.sched;
 
+import dev.gosched.internal.jvm.Carrier;
+import dev.gosched.internal.jvm.Jdk;
 import dev.gosched.internal.jvm.VThread;
 import dev.gosched.internal.sched.queue.Handles;
 import java.lang.invoke.MethodHandles;
@@ -14,6 +16,10 @@ import org.jspecify.annotations.Nullable;
 public final class Fiber extends VThread {
     private static final VarHandle IDLE = Handles.field(MethodHandles.lookup(), "idle", boolean.class);
 
+    static {
+        Jdk.linkEarly(StandIn.class);
+    }
+
     final Scheduler scheduler;
     final Waiter waiter;
 
@@ -25,6 +31,9 @@ public final class Fiber extends VThread {
 
     // Set by the fiber as it enters a cache; whoever takes it out clears this, having given it a new G or none.
     private volatile boolean idle;
+
+    /** Set while its G is locked to its M. */
+    volatile @Nullable ThreadLock threadLock;
 
     /** Roughly when it last left an M, on the scheduler's clock. */
     long stoppedAt;
@@ -117,6 +126,8 @@ public final class Fiber extends VThread {
             else runGoroutines();
         } finally {
             switchesDirectly = false;
+            ThreadLock lock = threadLock;
+            if (lock != null) lock.abandon();
             prepareToEnd();
         }
     }
@@ -165,7 +176,7 @@ public final class Fiber extends VThread {
         Processor p = m.processor();
         try {
             scheduler.ended(p, goroutine);
-            if (p == null) return false;
+            if (p == null || threadLock != null) return false;
             Goroutine next = p.pollUnstarted();
             if (next != null) {
                 next.fiber = this;
@@ -220,37 +231,86 @@ public final class Fiber extends VThread {
 
     // Parking and waking
 
-    /** Like {@code LockSupport.park}, for the fiber's own thread. */
+    /** Like {@code LockSupport.park}, for the fiber's own thread. It does not fail for want of memory or stack. */
     void park() {
-        if (switchesDirectly) {
-            Machine m = Machine.enterOwn();
-            boolean parked = parkDirectly(m);
-            if (!parked) m.announceTimers(); // pinned, so the M will not pass through the scheduler
-            Machine.own().gate.exit();
-            if (parked) return;
+        if (prepareToPark()) finishPark(leave());
+    }
+
+    /** False if the park is over already. */
+    private boolean prepareToPark() {
+        if (takesPermit()) return false;
+        if (!enterGateToLeave()) {
+            parkThroughJdk();
+            return false;
         }
+        beginPark();
+        return true;
+    }
+
+    private void finishPark(boolean left) {
+        Machine.own().gate.exit();
+        if (!left) parkInPlace();
+    }
+
+    private void parkThroughJdk() {
         if (scheduler.director != null && !idle) scheduler.director.beforePark();
-        LockSupport.park();
+        try {
+            if (threadLock != null) parkInPlace();
+            else LockSupport.park();
+        } catch (StackOverflowError tooDeepToSave) {
+            parkInPlace();
+        }
+    }
+
+    /** Blocks the M, for a thread that is pinned or whose stack cannot be saved, and lets another M have the P. */
+    private void parkInPlace() {
+        Carrier.pin();
+        try {
+            Scheduler.beforeBlocking();
+            LockSupport.park();
+        } finally {
+            Carrier.unpin();
+        }
+        Scheduler.checkpoint();
+    }
+
+    /** Lets other goroutines run, unless the thread is pinned or its stack cannot be saved. */
+    void yieldNow() {
+        if (enterGateToLeave()) {
+            beginYield();
+            leave();
+            Machine.own().gate.exit();
+        } else {
+            yieldThroughJdk();
+        }
+    }
+
+    @SuppressWarnings("ThreadPriorityCheck")
+    private void yieldThroughJdk() {
+        ThreadLock lock = threadLock;
+        try {
+            if (lock != null) lock.yieldNow();
+            else Thread.yield();
+        } catch (StackOverflowError | OutOfMemoryError cannotSaveTheStack) {
+            // It runs on.
+        }
     }
 
     /** Under the agent, the JDK calls this to leave the M: 1 if the thread left, 0 if pinned, -1 to go the JDK's way. */
     @Override
     public int getAsInt() {
-        if (!switchesDirectly || !isInnermostOn(Machine.own())) return -1;
-        boolean left = leaveForJdk(Machine.enterOwn());
+        if (!enterGateToLeave()) return -1;
+        boolean left = leave();
         Machine.own().gate.exit();
         return left ? 1 : 0;
     }
 
-    /** Lets other goroutines run, unless the thread is pinned. */
-    @SuppressWarnings("ThreadPriorityCheck")
-    void yieldNow() {
-        if (switchesDirectly) {
-            yieldDirectly(Machine.enterOwn());
-            Machine.own().gate.exit();
-        } else {
-            Thread.yield();
-        }
+    /** False if the thread cannot leave directly. Otherwise it exits the gate of whichever M it comes back on. */
+    private boolean enterGateToLeave() {
+        Machine m = Machine.own();
+        if (!switchesDirectly || threadLock != null || !isInnermostOn(m)) return false;
+        m.enterGate();
+        return true;
     }
 
     /** Like {@code LockSupport.unpark}. If the look at the state is stale, the M that finds the entry unparks it. */

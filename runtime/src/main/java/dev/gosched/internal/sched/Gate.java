@@ -17,9 +17,6 @@ import java.lang.invoke.VarHandle;
  * outsider fences for both.
  */
 final class Gate extends Padded {
-    /** The M must fence for itself. */
-    private static final int FENCED = 1;
-
     private static final int CLAIMED = 2;
 
     /** The M has no P. */
@@ -41,26 +38,25 @@ final class Gate extends Padded {
     private static final int CLAIM_SPINS = 100;
 
     private int depth;
-    private volatile int signals = FENCED;
+    private volatile int signals;
 
     // For the M
 
     /** Steps inside. If this returns false, {@link #settle} must follow. */
     boolean tryEnter() {
         DEPTH.setOpaque(this, depth + 1);
+        if (!ProcessFence.coversAllThreads()) VarHandle.fullFence();
         return signals == 0;
     }
 
     /** Completes an entry by waiting out any claim. False if the M was inside already, so that nothing has changed. */
     boolean settle() {
         if (depth > 1) return false;
-        VarHandle.fullFence();
         while (has(CLAIMED | HELD)) {
             DEPTH.setRelease(this, 0);
             for (int attempts = 0; has(CLAIMED | HELD); attempts++) Carrier.backOff(attempts);
             DEPTH.setVolatile(this, 1);
         }
-        if (has(FENCED) && ProcessFence.coversAllThreads()) clear(FENCED);
         return true;
     }
 

@@ -11,14 +11,13 @@ final class IdleHost implements IdleProtocol.Host<Processor> {
     }
 
     @Override
-    public boolean hasSurplusWork() {
+    public boolean hasWork(boolean besidesLookout) {
         // The global queue first: a share is in its ring before it has left there.
-        return !scheduler.global.isEmpty() || !scheduler.hogs.isEmpty() || scheduler.processors.anyHasSurplus();
-    }
-
-    @Override
-    public boolean hasRunNext() {
-        return scheduler.processors.anyHasWork();
+        if (!scheduler.global.isEmpty() || !scheduler.hogs.isEmpty()) return true;
+        for (Processor p : scheduler.processors.active().array()) {
+            if (!p.runQueue.isEmpty() && !(besidesLookout && p.pace.isKeepingUp())) return true;
+        }
+        return false;
     }
 
     @Override

@@ -8,6 +8,7 @@ import dev.gosched.internal.jvm.VThread;
 import dev.gosched.internal.sched.SchedulerListener.Stop;
 import dev.gosched.internal.sched.queue.IdleProtocol;
 import java.lang.invoke.VarHandle;
+import java.util.Objects;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
@@ -32,6 +33,9 @@ public final class Machine extends Carrier {
 
     /** Its place among the preempted, while its G waits there still mounted. */
     volatile HogQueue.@Nullable Hog hog;
+
+    /** Whether a G ended while locked to it. The OS thread may be in any state, so it runs no other G. */
+    boolean tainted;
 
     /** Null until the thread has started. */
     volatile @Nullable OsThread os;
@@ -135,8 +139,8 @@ public final class Machine extends Carrier {
 
     void attach(Processor p) {
         p.handTo(this);
-        processor = p;
         gate.clear(Gate.DETACHED | Gate.YIELD);
+        processor = p; // last, since the M may be running and give it up again at once
     }
 
     /** Gives up the P, and returns it. */
@@ -152,7 +156,7 @@ public final class Machine extends Carrier {
     }
 
     /** Tells the watcher of timers that were armed on the way to parking, which is left as late as possible. */
-    void announceTimers() {
+    private void announceTimers() {
         Processor p = processor;
         if (p != null) scheduler.idle.wakeBy(p.timers.earliest());
     }
@@ -168,7 +172,7 @@ public final class Machine extends Carrier {
                 scheduler.director.takeOver(this);
                 return;
             }
-            while (!worker.hasExpired()) {
+            while (!isFinished()) {
                 try {
                     if (os == null) introduceItself();
                     schedule();
@@ -190,9 +194,13 @@ public final class Machine extends Carrier {
 
     private void schedule() {
         do {
-            for (Goroutine g; (g = finder.findRunnable()) != null; ) execute(g);
-            rest();
-        } while (!worker.hasExpired());
+            carry();
+            if (!tainted) rest();
+        } while (!isFinished());
+    }
+
+    private boolean isFinished() {
+        return tainted || worker.hasExpired();
     }
 
     private void rest() {
@@ -202,20 +210,36 @@ public final class Machine extends Carrier {
         if (scheduler.netpoller.hasEvents(pollingTurn)) finder.deliverSocketEvents();
     }
 
-    @SuppressWarnings("NullAway") // the finder returns a G only while the M holds a P
+    @Override
+    protected @Nullable VThread claimNext(@Nullable VThread stopped) {
+        if (stopped instanceof Fiber fiber) afterStop(fiber);
+        for (Goroutine g; (g = finder.findRunnable()) != null; ) {
+            Fiber fiber = claim(g, Objects.requireNonNull(processor));
+            if (fiber != null) return fiber;
+        }
+        return null;
+    }
+
+    /** Runs one G until it stops, for a {@link Director}. */
     void execute(Goroutine g) {
-        Processor p = processor;
+        Fiber fiber = claim(g, Objects.requireNonNull(processor));
+        if (fiber == null) return;
+        carry(fiber);
+        afterStop(fiber);
+    }
+
+    private @Nullable Fiber claim(Goroutine g, Processor p) {
         if (worker.isSpinning()) scheduler.idle.stopSpinning(worker);
         Fiber fiber = g.fiber != null ? g.fiber : lendFiber(g, p);
         if (!fiber.claim()) {
-            fiber.unpark(); // a second entry, or a wake-up that came before the park was complete
-            return;
+            // A locked G that wants a P; or else a second entry, or a wake-up that came before the park was complete.
+            ThreadLock lock = fiber.threadLock;
+            if (lock == null || !lock.receiveProcessorFrom(this)) fiber.unpark();
+            return null;
         }
         dispatch(p, fiber.goroutine());
         if (!fiber.leftDirectly()) gate.exit(); // one that left directly leaves the gate itself
-        fiber.resume(this);
-        if (fiber.leftDirectly()) afterDirectStop(fiber);
-        else afterJdkStop(fiber);
+        return fiber;
     }
 
     private Fiber lendFiber(Goroutine g, Processor p) {
@@ -233,6 +257,11 @@ public final class Machine extends Carrier {
         if (p.countDispatch()) announceTimers();
         SchedulerListener listener = scheduler.listener;
         if (listener != null && g.id != 0) listener.running(this, p, g);
+    }
+
+    private void afterStop(Fiber fiber) {
+        if (fiber.leftDirectly()) afterDirectStop(fiber);
+        else afterJdkStop(fiber);
     }
 
     private void afterDirectStop(Fiber fiber) {
@@ -255,6 +284,8 @@ public final class Machine extends Carrier {
         noteStop(fiber);
         if (fiber.isAdopted() && fiber.isDone()) scheduler.ended(processor, fiber.goroutine());
         publishOutsideGate(fiber);
+        Processor p = tainted ? detach() : null;
+        if (p != null) scheduler.idle.release(p);
     }
 
     private void publishOutsideGate(Fiber fiber) {

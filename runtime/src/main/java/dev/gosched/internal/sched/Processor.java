@@ -42,6 +42,7 @@ public final class Processor extends Padded {
     final Scheduler scheduler;
     final LocalRunQueue<Goroutine> runQueue;
     final TimerHeap<Timeout> timers = new TimerHeap<>();
+    final Pace pace = new Pace(this);
     final FiberCache idleFibers = new FiberCache();
     final Retaker.Sample sample = new Retaker.Sample();
     private final int id;
@@ -79,7 +80,7 @@ public final class Processor extends Padded {
     long ended;
     long steals;
 
-    /** Times a running G has filled an empty {@code runnext}. */
+    /** Times that a running G has made another runnable. */
     int handOffs;
 
     Processor(Scheduler scheduler, int id) {
@@ -130,6 +131,7 @@ public final class Processor extends Padded {
             recentTime = scheduler.clock.now();
         }
         owner = m;
+        pace.forget();
         SchedulerListener listener = scheduler.listener;
         if (listener != null && m != null) listener.acquired(m, this);
         else if (listener != null && previous != null) listener.released(previous, this);

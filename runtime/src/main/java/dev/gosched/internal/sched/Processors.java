@@ -65,9 +65,9 @@ public final class Processors {
         return false;
     }
 
-    boolean anyIsBusy() {
+    boolean anyIsBrisk() {
         for (Processor p : active.array) {
-            if (p.owner() != null) return true;
+            if (p.pace.isBrisk()) return true;
         }
         return false;
     }

@@ -5,6 +5,7 @@ import dev.gosched.internal.jvm.Jdk;
 import dev.gosched.internal.jvm.OsThread;
 import dev.gosched.internal.jvm.PlainThreads;
 import dev.gosched.internal.jvm.SocketHook;
+import dev.gosched.internal.jvm.StackRoom;
 import dev.gosched.internal.sched.SchedulerListener.Cause;
 import dev.gosched.internal.sched.SchedulerListener.Stop;
 import dev.gosched.internal.sched.queue.GlobalRunQueue;
@@ -120,6 +121,7 @@ public final class Scheduler extends Padded {
 
     /** Starts a goroutine, from any thread. */
     public void spawn(Goroutine g) {
+        StackRoom.check();
         Machine m = Machine.enterOrYield();
         Processor p = processorOf(m);
         try {
@@ -160,14 +162,16 @@ public final class Scheduler extends Padded {
         if (m == null || p == null) queueGlobally(g, cause);
         else if (Thread.currentThread() != m) handOff(p, g, cause);
         else if (m.finder.continuesBatch()) queueLast(p, g, cause);
-        else queueNext(p, g, cause); // between two Gs, so this very M is about to run it
+        else if (queueNext(p, g, cause)) idle.wake(); // between two Gs, so this M is about to run the new one
     }
 
     /** One G readies another, and will probably park soon. */
     private void handOff(Processor p, Goroutine g, Cause cause) {
-        if (queueNext(p, g, cause)) return;
+        queueNext(p, g, cause);
         p.handOffs++;
-        idle.wakeForRunNext();
+        // The push fenced after filling runnext, which an M that is giving up also looks at.
+        if (p.pace.isKeepingUp()) idle.wakeUnlessLookingOut();
+        else idle.wake();
     }
 
     /** True if another G was displaced. */
@@ -175,10 +179,8 @@ public final class Scheduler extends Padded {
         SchedulerListener listener = this.listener;
         if (listener != null) listener.queued(g, p, true, cause);
         Goroutine displaced = p.runQueue.pushNext(g);
-        if (displaced == null) return false;
-        if (listener != null) listener.queued(displaced, p, false, Cause.DISPLACED);
-        idle.wake(); // pushNext fenced after filling runnext, which an M that is giving up also looks at
-        return true;
+        if (displaced != null && listener != null) listener.queued(displaced, p, false, Cause.DISPLACED);
+        return displaced != null;
     }
 
     private void queueLast(Processor p, Goroutine g, Cause cause) {
@@ -224,6 +226,7 @@ public final class Scheduler extends Padded {
     /** Lets other goroutines, or on any other thread other threads, run. */
     @SuppressWarnings("ThreadPriorityCheck")
     public static void yieldNow() {
+        StackRoom.check();
         Fiber fiber = Fiber.current();
         if (fiber != null) fiber.yieldNow();
         else Thread.yield();

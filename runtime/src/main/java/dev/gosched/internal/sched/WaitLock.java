@@ -1,6 +1,7 @@
 package dev.gosched.internal.sched;
 
 import dev.gosched.internal.jvm.Carrier;
+import dev.gosched.internal.jvm.StackRoom;
 import dev.gosched.internal.sched.queue.SpinLock;
 
 /**
@@ -8,8 +9,14 @@ import dev.gosched.internal.sched.queue.SpinLock;
  * holder must run no user code and must not block.
  */
 public class WaitLock extends SpinLock {
-    /** Also the point at which a goroutine gives way if it has been asked to. */
+    /** Begins an operation. A goroutine gives way here if it has been asked to, and a full stack overflows here. */
     public final void lock() {
+        StackRoom.check();
+        lockToFinish();
+    }
+
+    /** The same for a step that must not fail, such as leaving a queue or unlocking, in room that was checked before. */
+    public final void lockToFinish() {
         Machine.enterOrYield();
         acquire();
     }

@@ -92,7 +92,7 @@ public final class WaitQueue {
 
     /** Waits until completed or interrupted; see {@link #await(Waiter, WaitLock, long, boolean)}. */
     public boolean await(Waiter waiter, WaitLock lock) {
-        return await(waiter, lock, NEVER, true);
+        return waiter.completesInOnePark() || await(waiter, lock, NEVER, true);
     }
 
     /**
@@ -113,7 +113,7 @@ public final class WaitQueue {
 
     /** Leaves the queue. False if a waker got there first, in which case its result has arrived. */
     public boolean giveUp(Waiter waiter, WaitLock lock) {
-        lock.lock();
+        lock.lockToFinish();
         boolean left = remove(waiter);
         lock.unlock();
         if (left) waiter.abandon();

@@ -2,6 +2,7 @@ package dev.gosched.internal.sched;
 
 import static dev.gosched.internal.sched.queue.TimerHeap.NEVER;
 
+import dev.gosched.internal.jvm.StackRoom;
 import dev.gosched.internal.sched.queue.Handles;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
@@ -59,6 +60,7 @@ public final class Waiter extends WaitNode {
 
     /** Waits for the time alone. False if interrupted. */
     public static boolean sleep(long nanos) {
+        StackRoom.check();
         Waiter waiter = ofCaller().begin(WaitReason.SLEEP);
         try {
             return waiter.parkUntil(Scheduler.currentClock().after(nanos), true);
@@ -95,6 +97,10 @@ public final class Waiter extends WaitNode {
      * @return its index, or a negative number if an interrupt came first, after which none can be claimed
      */
     public int awaitAny() {
+        return completesInOnePark() ? outcome : awaitAnySlowly();
+    }
+
+    private int awaitAnySlowly() {
         try {
             if (await(NEVER, true)) return outcome;
         } catch (VirtualMachineError cannotPark) {
@@ -135,12 +141,16 @@ public final class Waiter extends WaitNode {
 
     /** True if it was completed. */
     boolean await(long deadline, boolean interruptible) {
-        if (deadline == NEVER && fiber != null) {
-            // The usual case, kept small enough to inline: each frame on the stack slows the switch.
-            while (outcome < 0 && !thread.isInterrupted()) fiber.park();
-            if (outcome >= 0 || interruptible) return outcome >= 0;
-        }
         parkUntil(deadline, interruptible);
+        return outcome >= 0;
+    }
+
+    /**
+     * All that most waits of a goroutine come to. It has no loop: if a million goroutines parked in one before any woke,
+     * the compiler would take its exit for unreachable, and each would wake into the interpreter.
+     */
+    boolean completesInOnePark() {
+        if (fiber != null && outcome < 0 && fiber.scheduler.director == null) fiber.park();
         return outcome >= 0;
     }
 

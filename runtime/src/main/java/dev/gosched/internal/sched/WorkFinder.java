@@ -9,10 +9,7 @@ import org.jspecify.annotations.Nullable;
 /** An M's search for the next goroutine. It runs inside the M's gate, and may end with the P given away or lost. */
 final class WorkFinder {
     private static final int STEAL_ROUNDS = 4;
-    private static final int PAUSES_BETWEEN_ROUNDS = 32;
-
-    // The G that woke another usually parks within this time, and then both are better off where they are.
-    private static final long RUN_NEXT_GRACE_NANOS = 3_000;
+    private static final int PAUSES_BETWEEN_LOOKS = 32;
 
     private static final long MIN_LOOKOUT_NANOS = 50_000;
     private static final long MAX_LOOKOUT_NANOS = 1_000_000;
@@ -23,7 +20,6 @@ final class WorkFinder {
     private final Machine m;
     private final Scheduler scheduler;
     private long lookoutInterval = MIN_LOOKOUT_NANOS;
-    private int handOffsSeen;
 
     private boolean inBatch;
     private boolean batchHasBegun;
@@ -159,25 +155,20 @@ final class WorkFinder {
             int random = m.random(Integer.MAX_VALUE);
             for (int step = 0; step < procs; step++) {
                 Processor victim = all.array()[all.order().visit(random, step)];
-                Goroutine g = victim == p ? null : stealFrom(victim, p, round == STEAL_ROUNDS);
-                if (g != null) lookoutInterval = MIN_LOOKOUT_NANOS;
+                Goroutine g = victim == p ? null : stealFrom(victim, p, round);
+                if (g != null && !victim.pace.isBrisk()) lookoutInterval = MIN_LOOKOUT_NANOS;
                 if (g != null || !holds(p)) return g;
             }
-            for (int i = 0; i < PAUSES_BETWEEN_ROUNDS && scheduler.global.isEmpty(); i++) Thread.onSpinWait();
+            for (int i = 0; i < PAUSES_BETWEEN_LOOKS && scheduler.global.isEmpty(); i++) Thread.onSpinWait();
             Goroutine g = takeGlobalShare(p);
             if (g != null) return g;
         }
         return null;
     }
 
-    private @Nullable Goroutine stealFrom(Processor victim, Processor p, boolean lastRound) {
-        Goroutine g = p.runQueue.stealHalfFrom(victim.runQueue);
-        if (g == null && lastRound) {
-            Goroutine woken = runDueTimers(p, victim);
-            if (woken != null || !holds(p)) return woken;
-            g = stealRunNext(victim);
-        }
-        if (g == null) return null;
+    private @Nullable Goroutine stealFrom(Processor victim, Processor p, int round) {
+        Goroutine g = takeFrom(victim, p, round);
+        if (g == null) return round == STEAL_ROUNDS ? runDueTimers(p, victim) : null;
         p.steals++;
         SchedulerListener listener = scheduler.listener;
         if (listener != null) {
@@ -188,24 +179,25 @@ final class WorkFinder {
         return p.inNewSlice(g);
     }
 
-    private @Nullable Goroutine stealRunNext(Processor victim) {
-        long seen = victim.dispatches();
-        if (!victim.runQueue.hasNext()) return null;
-        long end = System.nanoTime() + RUN_NEXT_GRACE_NANOS;
-        while (victim.owner() != null && System.nanoTime() - end < 0) {
-            for (int i = 0; i < PAUSES_BETWEEN_ROUNDS; i++) Thread.onSpinWait();
-            if (victim.dispatches() != seen) return null;
-        }
-        return victim.runQueue.pollNext();
+    /** Takes from the victim's ring, and in the last round from its {@code runnext}, unless it is better left alone. */
+    private @Nullable Goroutine takeFrom(Processor victim, Processor p, int round) {
+        boolean offers = victim.runQueue.size() > 0 || (round == STEAL_ROUNDS && victim.runQueue.hasNext());
+        if (victim.pace.isBrisk() ? round == 1 : offers) victim.pace.observe();
+        if (victim.pace.isKeepingUp())
+            return victim.pace.isOverdue() ? p.runQueue.stealHalfFrom(victim.runQueue) : null;
+        if (!offers) return null;
+        Goroutine g = p.runQueue.stealHalfFrom(victim.runQueue);
+        return g == null && round == STEAL_ROUNDS ? victim.runQueue.pollNext() : g;
     }
 
-    /** When to look again at Ps whose Gs have been handing off to each other; NEVER if none has. */
+    /** When to look at the brisk Ps again, or NEVER if there is none. */
     long nextLookout() {
-        int handOffs = 0;
-        for (Processor p : scheduler.processors.active().array()) handOffs += p.handOffs;
-        boolean chaining = handOffs - handOffsSeen > 1 && scheduler.processors.anyIsBusy();
-        handOffsSeen = handOffs;
-        lookoutInterval = chaining ? Math.min(2 * lookoutInterval, MAX_LOOKOUT_NANOS) : MIN_LOOKOUT_NANOS / 2;
-        return chaining ? scheduler.clock.after(lookoutInterval) : NEVER;
+        if (!scheduler.processors.anyIsBrisk()) {
+            lookoutInterval = MIN_LOOKOUT_NANOS;
+            return NEVER;
+        }
+        long interval = lookoutInterval;
+        lookoutInterval = Math.min(2 * interval, MAX_LOOKOUT_NANOS);
+        return scheduler.clock.after(interval);
     }
 }

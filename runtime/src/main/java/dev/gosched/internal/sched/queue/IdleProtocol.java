@@ -18,18 +18,16 @@ import org.jspecify.annotations.Nullable;
  * sees the other.
  *
  * <p>One idle M, the <em>watcher</em>, sleeps only until the next timer or socket event. It also keeps the
- * <em>lookout</em>: while Gs hand a P to one another through {@code runnext} there is nothing worth stealing, so those
- * hand-offs wake nobody, and the watcher checks every so often that none is stuck behind a busy G.
+ * <em>lookout</em>: on a P whose Gs hand off to one another briskly there is nothing worth stealing, so those hand-offs
+ * wake nobody, and the watcher checks every so often that none of them is stuck behind a busy G.
  *
  * @param <P> a processor
  */
 public final class IdleProtocol<P> extends Padded {
     /** The scheduler, as this protocol sees it. */
     public interface Host<P> {
-        /** Whether a queue that any P could take from holds something, {@code runnext} aside. */
-        boolean hasSurplusWork();
-
-        boolean hasRunNext();
+        /** Whether any queue holds something; if so asked, leaving aside what a lookout covers. */
+        boolean hasWork(boolean besidesLookout);
 
         /** The earliest timer of all Ps. */
         long nextTimer();
@@ -109,8 +107,8 @@ public final class IdleProtocol<P> extends Padded {
         if (idleCount > 0 && spinning == 0) wakeSpinner(null);
     }
 
-    /** There is a G in an otherwise empty {@code runnext}. */
-    public void wakeForRunNext() {
+    /** There is work of the kind that a lookout covers. */
+    public void wakeUnlessLookingOut() {
         if (idleCount > 0 && lookoutAt == NEVER && spinning == 0) wakeSpinner(null);
     }
 
@@ -143,7 +141,7 @@ public final class IdleProtocol<P> extends Padded {
     /**
      * Gives up a P, if the worker has one, and sleeps.
      *
-     * @param lookoutAt when someone should check on the other Ps' {@code runnext}, or NEVER
+     * @param lookoutAt when someone should check on the brisk Ps, or NEVER
      * @return a P, with which the worker is spinning; or null if it has expired or has socket events and no P
      */
     public @Nullable P rest(Worker<P> worker, @Nullable P processor, long lookoutAt) {
@@ -251,7 +249,7 @@ public final class IdleProtocol<P> extends Padded {
     private void lookAgain(@Nullable Worker<P> self) {
         if (idleCount == 0 || spinning > 0) return; // a busy P, or the spinner, will come this way later
         Worker<P> current = watcher;
-        if (host.hasSurplusWork() || (lookoutAt == NEVER && host.hasRunNext())) wakeSpinner(self);
+        if (host.hasWork(lookoutAt != NEVER)) wakeSpinner(self);
         else if (current == null && host.isPolling()) wakeSpinner(self);
         else if (current != self || self == null) wakeBy(Math.min(host.nextTimer(), lookoutAt));
     }

@@ -130,6 +130,16 @@ public final class LocalRunQueue<T> extends Padded {
         return Math.min(tail - first, slots.length);
     }
 
+    /** Marks the ring's present end. */
+    public int mark() {
+        return tail;
+    }
+
+    /** Whether all that was in the ring at the mark has left it. */
+    public boolean hasPassed(int mark) {
+        return head - mark >= 0;
+    }
+
     public boolean hasNext() {
         return next != null;
     }

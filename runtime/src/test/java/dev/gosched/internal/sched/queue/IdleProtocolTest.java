@@ -169,13 +169,8 @@ class IdleProtocolTest {
         }
 
         @Override
-        public boolean hasSurplusWork() {
+        public boolean hasWork(boolean besidesLookout) {
             return !tasks.isEmpty();
-        }
-
-        @Override
-        public boolean hasRunNext() {
-            return false;
         }
 
         @Override
