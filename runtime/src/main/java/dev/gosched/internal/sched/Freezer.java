@@ -2,6 +2,7 @@ package dev.gosched.internal.sched;
 
 import dev.gosched.internal.jvm.Jdk;
 import dev.gosched.internal.jvm.JvmtiThread;
+import dev.gosched.internal.jvm.OsSlice;
 import dev.gosched.internal.sched.HogQueue.Hog;
 import java.lang.management.GarbageCollectorMXBean;
 import java.lang.management.ManagementFactory;
@@ -36,6 +37,7 @@ final class Freezer implements Runnable {
 
     private volatile @Nullable Boolean available;
     private volatile boolean started;
+    private volatile boolean connected;
     private volatile boolean busy;
     private volatile boolean missedRequest;
     private volatile int frozenCount;
@@ -68,6 +70,10 @@ final class Freezer implements Runnable {
 
     boolean isStarted() {
         return started;
+    }
+
+    boolean isConnected() {
+        return connected;
     }
 
     /** Whether it is in a call to JVMTI, which holds up every JDK mount and so makes Ms look blocked. */
@@ -111,6 +117,8 @@ final class Freezer implements Runnable {
     public void run() {
         try {
             thread.connect();
+            OsSlice.shorten();
+            connected = true;
         } catch (RuntimeException | Error refused) {
             available = false; // the statistics show it
             requests.clear();

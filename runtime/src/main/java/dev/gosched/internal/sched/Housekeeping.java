@@ -1,6 +1,7 @@
 package dev.gosched.internal.sched;
 
 import dev.gosched.internal.jvm.Carrier;
+import dev.gosched.internal.jvm.OsSlice;
 import dev.gosched.internal.jvm.ProcessFence;
 import org.jspecify.annotations.Nullable;
 
@@ -15,6 +16,7 @@ final class Housekeeping {
     private long nextTrim;
     private long nextCpuLimitCheck;
     private boolean linkingBegun = ProcessFence.coversAllThreads();
+    private boolean hasShortSlice;
     private @Nullable Thread resizer;
 
     Housekeeping(Scheduler scheduler) {
@@ -34,6 +36,10 @@ final class Housekeeping {
         if (now >= nextCpuLimitCheck) {
             nextCpuLimitCheck = now + CPU_LIMIT_PERIOD;
             followCpuLimit();
+        }
+        if (!hasShortSlice && scheduler.hogs.freezer.isConnected()) {
+            hasShortSlice = true;
+            OsSlice.shorten(); // hogs fill the cores, and the freezer has done the linking
         }
         if (!linkingBegun && dispatches() >= DISPATCHES_BEFORE_LINKING) {
             linkingBegun = scheduler.machines.tryStart(Carrier.newServiceThread("gosched-linker", ProcessFence::link));

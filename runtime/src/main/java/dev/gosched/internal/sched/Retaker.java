@@ -188,8 +188,7 @@ final class Retaker {
     private boolean mustLend(Processor p) {
         return p.timers.earliest() <= now
                 && !hogs.isEmpty()
-                && hogs.freezer.isStarted()
-                && hogs.freezer.isAvailable()
+                && hogs.freezer.isConnected()
                 && !p.isRequested(Processor.LENT)
                 && canGetAnM();
     }

@@ -1,0 +1,42 @@
+package dev.gosched.internal.jvm;
+
+import static java.lang.foreign.ValueLayout.JAVA_INT;
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+
+/**
+ * Asks Linux for a short time slice. Since 6.12 a thread that has one takes a busy core as it wakes, and does not wait for
+ * the next tick. It needs no privilege and gains no larger share; older kernels ignore it.
+ */
+public final class OsSlice {
+    private static final long SCHED_SETATTR = switch (System.getProperty("os.arch")) {
+        case "amd64" -> 314;
+        case "aarch64" -> 274;
+        default -> 0;
+    };
+
+    // Of struct sched_attr.
+    private static final int SIZE = 48;
+    private static final long NICE = 16;
+    private static final long RUNTIME = 24;
+
+    private static final int ORDINARY_POLICY = 0;
+    private static final long SHORTEST_NANOS = 100_000;
+
+    private OsSlice() {}
+
+    /** For the calling platform thread, and those that it starts. Slow at first; see {@link Foreign}. */
+    public static void shorten() {
+        if (!OsThread.LINUX || SCHED_SETATTR == 0) return;
+        if ((int) Foreign.call(Foreign.libc("sched_getscheduler"), 0, 0, 0, 0) != ORDINARY_POLICY) return;
+        try (Arena arena = Arena.ofConfined()) {
+            MemorySegment attributes = arena.allocate(SIZE, Long.BYTES);
+            attributes.set(JAVA_INT, 0, SIZE);
+            attributes.set(JAVA_INT, NICE, (int) Foreign.call(Foreign.libc("getpriority"), 0, 0, 0, 0));
+            attributes.set(JAVA_LONG, RUNTIME, SHORTEST_NANOS);
+            Foreign.call(Foreign.libc("syscall"), SCHED_SETATTR, 0, attributes.address(), 0);
+        }
+    }
+}
