@@ -138,13 +138,29 @@ class Painter {
 
   /** @param {SpanLane} lane */
   #spans(lane) {
-    const { trace, pen } = this;
+    const { trace, pen, view } = this;
     const [top, height] = [lane.top + 3, LANE - 6];
-    this.#eachSpan(lane.holds, (_, x, width) => this.#fill(this.#color("held"), x, top, width, height));
+    const pixel = view.span / (view.width - GUTTER);
+
+    // Neighbors of one color are filled as one, and Gs too brief to see all have the same.
+    let run = { color: "", x: 0, end: 0 };
+    const flush = () => this.#fill(run.color, run.x, top, run.end - run.x, height);
+    const extend = (/** @type {string} */ color, /** @type {number} */ x, /** @type {number} */ width) => {
+      if (color !== run.color || x !== run.end) {
+        flush();
+        run = { color, x, end: x };
+      }
+      run.end += width;
+    };
+    this.#eachSpan(lane.holds, (_, x, width) => extend(this.#color("held"), x, width));
     this.#eachSpan(lane.stays, (step, x, width) => {
       if (trace.kind[step] === Kind.ENDED) return;
-      const dimmed = this.focus.g !== NONE && this.focus.g !== trace.g[step];
       const [fill, ink] = this.#colorsOf(lane, step);
+      if (trace.end(step) - trace.time[step] < pixel) {
+        return extend(trace.kind[step] === Kind.RUNNING ? this.#color("running") : fill, x, width);
+      }
+      extend(fill, x, 0); // flushes what lies beneath
+      const dimmed = this.focus.g !== NONE && this.focus.g !== trace.g[step];
       pen.globalAlpha = dimmed ? 0.45 : 1;
       this.#fill(fill, x, top, width > 3 ? width - 1 : width, height);
       pen.globalAlpha = 1;
@@ -157,6 +173,7 @@ class Painter {
       this.#write(dimmed ? this.#color("quiet") : ink, label, x + 4, top + height / 2 + 1);
       pen.restore();
     });
+    flush();
   }
 
   /** @param {SpanLane} lane @param {number} step */
@@ -194,22 +211,15 @@ class Painter {
     const bottom = lane.top + DEPTH_LANE - 2;
     this.#fill(this.#color("held"), GUTTER, bottom, view.width, 1);
     if (greatest === 0) return;
-    pen.beginPath();
-    pen.moveTo(GUTTER, bottom);
-    let height = 0;
-    for (let x = GUTTER; x < end; x++) {
+    pen.fillStyle = this.#color("depth");
+    for (let x = GUTTER, since = x, height = 0; x <= end; x++) {
       const to = lane.changesBy(view.time(x + 1), from);
-      const next = Math.ceil((lane.peak(from, to) / greatest) * (DEPTH_LANE - 4));
+      const next = x + 1 > end ? 0 : Math.ceil((lane.peak(from, to) / greatest) * (DEPTH_LANE - 4));
       from = to;
       if (next === height) continue;
-      pen.lineTo(x, bottom - height);
-      pen.lineTo(x, bottom - next);
-      height = next;
+      pen.fillRect(since, bottom - height, x - since, height);
+      [since, height] = [x, next];
     }
-    pen.lineTo(end, bottom - height);
-    pen.lineTo(end, bottom);
-    pen.fillStyle = this.#color("depth");
-    pen.fill();
     const label = `max ${formatCount(greatest)}`;
     const left = view.width - pen.measureText(label).width - 6;
     this.#fill(this.#color("page"), left - 4, lane.top + 2, view.width, DEPTH_LANE - 4);
