@@ -43,7 +43,7 @@ final class Catalog {
             Case.of("sleep", "sleeping", 100_000).with("sleeps", 10));
 
     static final List<Suite> SUITES =
-            List.of(core(), scale(), hogs(), blocking(), sysmon(), wide(), ModelsSuite.suite());
+            List.of(core(), scale(), hogs(), blocking(), sysmon(), wide(), ModelsSuite.suite(), SyncSuite.suite());
 
     private Catalog() {}
 

@@ -5,6 +5,7 @@ import dev.gosched.bench.Result.Status;
 import dev.gosched.bench.workload.Latencies;
 import dev.gosched.bench.workload.Metric;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.EnumMap;
 import java.util.List;
@@ -20,6 +21,9 @@ final class GoLauncher implements Launcher {
     /** A line of the program's output; {@code Run} in run.go. */
     private record Iteration(
             Map<Metric, Double> metrics, @Nullable List<Long> latencies) {}
+
+    /** Where xsync.mod expects it. */
+    private static final Path X_SYNC = Path.of("/usr/share/gocode/src/golang.org/x/sync");
 
     private final Path module = Path.of(System.getProperty("gosched.home", "."), "bench");
     private final String program =
@@ -61,7 +65,11 @@ final class GoLauncher implements Launcher {
     private List<String> workloads() throws IOException {
         if (workloads == null) {
             String source = module.resolve("go").toString();
-            linesOf(new ProcessBuilder(go, "build", "-C", source, "-buildvcs=false", "-o", program));
+            var build = new ProcessBuilder(go, "build", "-C", source, "-buildvcs=false", "-o", program);
+            if (Files.isDirectory(X_SYNC)) {
+                build.command().addAll(List.of("-tags=xsync", "-modfile=xsync.mod"));
+            }
+            linesOf(build);
             workloads = linesOf(new ProcessBuilder(program, "list"));
         }
         return workloads;

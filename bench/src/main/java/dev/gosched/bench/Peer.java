@@ -5,9 +5,11 @@ import dev.gosched.bench.workload.ColdStart;
 import dev.gosched.bench.workload.Floor;
 import dev.gosched.bench.workload.GoschedChannels;
 import dev.gosched.bench.workload.GoschedPrograms;
+import dev.gosched.bench.workload.GoschedSync;
 import dev.gosched.bench.workload.GoschedTasks;
 import dev.gosched.bench.workload.Hogs;
 import dev.gosched.bench.workload.JdkQueues;
+import dev.gosched.bench.workload.JdkSync;
 import dev.gosched.bench.workload.JdkTasks;
 import dev.gosched.bench.workload.JoxChannels;
 import dev.gosched.bench.workload.KotlinChannels;
@@ -42,6 +44,7 @@ enum Peer {
                         new GoschedChannels(),
                         new GoschedPrograms(),
                         new Models(),
+                        new GoschedSync(),
                         new Hogs(Scheduler.GOSCHED),
                         new Blocking(Scheduler.GOSCHED),
                         new ColdStart.OnGosched());
@@ -50,6 +53,7 @@ enum Peer {
                 List.of(
                         new JdkTasks(),
                         new JdkQueues(),
+                        new JdkSync(),
                         new Floor(),
                         new Hogs(Scheduler.JDK),
                         new Blocking(Scheduler.JDK),

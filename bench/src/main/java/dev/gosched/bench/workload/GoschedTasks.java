@@ -138,7 +138,7 @@ public final class GoschedTasks {
     }
 
     /** Times goroutines that each do the same number of operations, and sums their results. */
-    private static long timeTasks(Run run, int tasks, int operationsEach, IntToLongFunction task) throws Exception {
+    static long timeTasks(Run run, int tasks, int operationsEach, IntToLongFunction task) throws Exception {
         var results = new long[tasks];
         GOSCHED.main(run, () -> {
             run.start();

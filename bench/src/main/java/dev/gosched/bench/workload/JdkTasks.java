@@ -12,7 +12,7 @@ import java.util.concurrent.locks.ReentrantLock;
 
 /** JDK virtual threads: starting, parking, yielding, locking, timers and the parallel sort. */
 public final class JdkTasks {
-    private interface Task {
+    interface Task {
         long run(int id) throws InterruptedException;
     }
 
@@ -163,7 +163,7 @@ public final class JdkTasks {
     }
 
     /** Times threads that each do the same number of operations, and sums their results. */
-    private static long timeTasks(Run run, int tasks, int operationsEach, Task task) throws Exception {
+    static long timeTasks(Run run, int tasks, int operationsEach, Task task) throws Exception {
         var results = new long[tasks];
         JDK.main(run, () -> {
             run.start();
