@@ -53,6 +53,43 @@ class ExamplesTest {
         assertThat(lines.getLast()).startsWith("woke 100000 goroutines");
     }
 
+    @Test
+    void theBatcherWritesEveryRowInBatchesOfBoundedSize() throws Exception {
+        List<Integer> sizes = example("Batcher.java", "1010").cleanOutput().stream()
+                .map(line -> Integer.valueOf(line.split(" ")[1]))
+                .toList();
+
+        assertThat(sizes).allMatch(size -> size > 0 && size <= 100);
+        assertThat(sizes.stream().mapToInt(size -> size).sum()).isEqualTo(1010);
+    }
+
+    @Test
+    void theBrokerDeliversToEverySubscriberOfATopicAndOutlivesOneThatLeaves() throws Exception {
+        assertThat(example("PubSub.java", "1000").cleanOutput())
+                .containsExactlyInAnyOrder(
+                        "billing got 1000 from orders",
+                        "shipping got 1000 from orders",
+                        "sampler got 3 from orders",
+                        "pager got 10 from alerts");
+    }
+
+    @Test
+    void aTerminatedServiceFinishesEveryJobThatItAccepted() throws Exception {
+        Path source = Home.ROOT.resolve("examples/GracefulShutdown.java");
+        Process service = Child.gosched(dir, "run", source.toString()).start();
+        try (var output = service.inputReader()) {
+            assertThat(output.readLine()).startsWith("working");
+            assertThat(output.readLine()).startsWith("finished job");
+            service.toHandle().destroy();
+
+            List<String> rest = output.readAllLines();
+            long finished = 1 + rest.stream().filter(line -> line.startsWith("finished job")).count();
+            assertThat(rest).endsWith("stopped after " + finished + " jobs");
+        } finally {
+            service.destroyForcibly();
+        }
+    }
+
     private Child.Result example(String name, String argument) throws Exception {
         Path source = Home.ROOT.resolve("examples").resolve(name);
         return Child.gosched(dir, "run", source.toString(), argument).run();

@@ -2,6 +2,10 @@ package dev.gosched.sync;
 
 import dev.gosched.Body;
 import dev.gosched.GoException;
+import dev.gosched.internal.sched.Scheduler;
+import dev.gosched.internal.sched.queue.Handles;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
 import java.util.Objects;
 import java.util.concurrent.Callable;
 import java.util.function.Supplier;
@@ -9,11 +13,17 @@ import org.jspecify.annotations.Nullable;
 
 /** Does one thing once, as in Go, however many ask and whether or not it succeeds. */
 public final class Once {
-    private final Mutex mutex = new Mutex();
-    private volatile boolean done;
+    private static final VarHandle STATE = Handles.field(MethodHandles.lookup(), "state", long.class);
+    private static final VarHandle WAITERS = Handles.field(MethodHandles.lookup(), "waiters", WaitGroup.class);
 
-    // Racy, but a thread finds itself here only if it put itself here.
-    private @Nullable Thread runner;
+    // Any other state is the id of the thread that runs the body.
+    private static final long NEW = 0;
+    private static final long DONE = -1;
+
+    private volatile long state;
+
+    /** Made by the first thread that must wait. It then reads the state, as the runner sets that and then reads this. */
+    private volatile @Nullable WaitGroup waiters;
 
     /** One that has not run. */
     public Once() {}
@@ -44,22 +54,35 @@ public final class Once {
      * @throws IllegalStateException if called from the body
      */
     public void run(Body body) {
-        if (!done) runSlowly(body);
+        if (state != DONE) runSlowly(body);
     }
 
     private void runSlowly(Body body) {
         Objects.requireNonNull(body, "the body is null");
-        if (runner == Thread.currentThread()) throw new IllegalStateException("a Once was called from its own body");
-        mutex.lock();
+        Scheduler.switchPoint();
+        long self = Thread.currentThread().threadId();
+        long seen = (long) STATE.compareAndExchange(this, NEW, self);
+        if (seen == self) throw new IllegalStateException("a Once was called from its own body");
+        if (seen == NEW) runFirst(body);
+        else awaitFirst();
+    }
+
+    private void runFirst(Body body) {
         try {
-            if (done) return;
-            runner = Thread.currentThread();
             runUnchecked(body);
         } finally {
-            runner = null;
-            done = true;
-            mutex.unlock();
+            state = DONE;
+            WaitGroup waiting = waiters;
+            if (waiting != null) waiting.done();
         }
+    }
+
+    private void awaitFirst() {
+        if (state == DONE) return;
+        WaitGroup own = new WaitGroup();
+        own.add(1);
+        WaitGroup earlier = (WaitGroup) WAITERS.compareAndExchange(this, (WaitGroup) null, own);
+        if (state != DONE) (earlier != null ? earlier : own).awaitUninterruptibly();
     }
 
     private static void runUnchecked(Body body) {

@@ -8,7 +8,6 @@ import dev.gosched.internal.sched.WaitNode;
 import dev.gosched.internal.sched.WaitQueue;
 import dev.gosched.internal.sched.WaitReason;
 import dev.gosched.internal.sched.Waiter;
-import dev.gosched.internal.sched.queue.Handles;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.util.concurrent.locks.Lock;
@@ -22,7 +21,10 @@ import org.jspecify.annotations.Nullable;
  * <p>Unlocking a side that is not locked throws {@link IllegalMonitorStateException}.
  */
 public final class RWMutex implements ReadWriteLock {
-    private static final VarHandle STATE = Handles.field(MethodHandles.lookup(), "state", long.class);
+    private static final VarHandle STATE = MethodHandles.arrayElementVarHandle(long[].class);
+
+    // The state sits in the middle of an array, alone on its cache line, so that finding it costs readers no miss.
+    private static final int MIDDLE = 7;
 
     /** A writer has the lock or is next in line. */
     private static final long WRITER = 1;
@@ -42,7 +44,7 @@ public final class RWMutex implements ReadWriteLock {
     private final WaitQueue writer = new WaitQueue();
     private final ReadLock readLock = new ReadLock();
     private final WriteLock writeLock = new WriteLock();
-    private volatile long state;
+    private final long[] padded = new long[2 * MIDDLE + 1];
 
     /** An unlocked lock. */
     public RWMutex() {}
@@ -59,13 +61,17 @@ public final class RWMutex implements ReadWriteLock {
         return writeLock;
     }
 
+    private long state() {
+        return (long) STATE.getVolatile(padded, MIDDLE);
+    }
+
     private long add(long change) {
-        return (long) STATE.getAndAdd(this, change) + change;
+        return (long) STATE.getAndAdd(padded, MIDDLE, change) + change;
     }
 
     /** Under the guard: passes the lock to the writer if it waits and no reader is left. */
     private @Nullable WaitNode claimDrainedWriter() {
-        long seen = state;
+        long seen = state();
         if (seen >= READER || (seen & DRAINING) == 0) return null;
         add(-DRAINING);
         return writer.claimFirst();
@@ -81,7 +87,7 @@ public final class RWMutex implements ReadWriteLock {
         @Override
         public boolean tryLock() {
             Scheduler.switchPoint();
-            return (state & WRITER) == 0 && enter();
+            return (state() & WRITER) == 0 && enter();
         }
 
         private boolean enter() {
@@ -101,9 +107,9 @@ public final class RWMutex implements ReadWriteLock {
             guard.lock();
             try {
                 while (true) {
-                    long seen = state;
+                    long seen = state();
                     boolean free = (seen & WRITER) == 0;
-                    if (!STATE.compareAndSet(RWMutex.this, seen, free ? seen + READER : seen | QUEUED)) continue;
+                    if (!STATE.compareAndSet(padded, MIDDLE, seen, free ? seen + READER : seen | QUEUED)) continue;
                     return free ? null : readers.join(WaitReason.READ_LOCK, null);
                 }
             } finally {
@@ -142,7 +148,7 @@ public final class RWMutex implements ReadWriteLock {
         @Override
         public boolean tryLock() {
             if (!writersTurn.tryLock()) return false;
-            if (STATE.compareAndSet(RWMutex.this, 0L, WRITER)) return true;
+            if (STATE.compareAndSet(padded, MIDDLE, 0L, WRITER)) return true;
             writersTurn.unlock();
             return false;
         }
@@ -150,7 +156,7 @@ public final class RWMutex implements ReadWriteLock {
         @Override
         boolean lockSlowly(long deadline, boolean interruptible) {
             if (!writersTurn.tryLock() && !writersTurn.lockSlowly(deadline, interruptible)) return false;
-            if (STATE.compareAndSet(RWMutex.this, 0L, WRITER)) return true;
+            if (STATE.compareAndSet(padded, MIDDLE, 0L, WRITER)) return true;
             boolean locked = false;
             try {
                 Waiter waiter = lockOrJoin();
@@ -175,7 +181,7 @@ public final class RWMutex implements ReadWriteLock {
         @Override
         public void unlock() {
             Scheduler.switchPoint();
-            long seen = (long) STATE.compareAndExchange(RWMutex.this, WRITER, 0L);
+            long seen = (long) STATE.compareAndExchange(padded, MIDDLE, WRITER, 0L);
             if (seen == WRITER) writersTurn.unlock();
             else if ((seen & (WRITER | DRAINING)) == WRITER) admitReadersThenWriters();
             else throw new IllegalMonitorStateException("unlock of an RWMutex that no writer holds");
@@ -183,10 +189,10 @@ public final class RWMutex implements ReadWriteLock {
 
         private void admitReadersThenWriters() {
             guard.lock();
-            add(readers.size() * READER - (state & (WRITER | DRAINING | QUEUED)));
+            add(readers.size() * READER - (state() & (WRITER | DRAINING | QUEUED)));
             WaitNode admitted = readers.claimAll();
             guard.unlock();
-            WaitNode.completeAll(admitted, null);
+            WaitNode.completeAll(WaitNode.oldestFirst(admitted), null);
             writersTurn.unlock();
         }
     }

@@ -4,10 +4,14 @@ import static dev.gosched.internal.sched.WaitReason.SEMAPHORE;
 
 import dev.gosched.Context;
 import dev.gosched.internal.sched.Interrupts;
+import dev.gosched.internal.sched.Scheduler;
 import dev.gosched.internal.sched.WaitLock;
 import dev.gosched.internal.sched.WaitNode;
 import dev.gosched.internal.sched.WaitQueue;
 import dev.gosched.internal.sched.Waiter;
+import dev.gosched.internal.sched.queue.Handles;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
 import java.util.Objects;
 import java.util.concurrent.CancellationException;
 import org.jspecify.annotations.Nullable;
@@ -17,9 +21,18 @@ import org.jspecify.annotations.Nullable;
  * strictly in order, so a large one holds up smaller ones and is never starved.
  */
 public final class WeightedSemaphore {
+    private static final VarHandle STATE = Handles.field(MethodHandles.lookup(), "state", long.class);
+
+    /** The state while a request is queued or the lock is held. The free permits are then counted under the lock. */
+    private static final long GUARDED = -1;
+
     private final long size;
     private final WaitLock lock = new WaitLock();
     private final WaitQueue waiters = new WaitQueue();
+
+    /** The free permits, or {@link #GUARDED}. */
+    private volatile long state;
+
     private long free;
 
     /**
@@ -29,7 +42,7 @@ public final class WeightedSemaphore {
      */
     public WeightedSemaphore(long size) {
         this.size = notNegative(size);
-        this.free = size;
+        this.state = size;
     }
 
     /**
@@ -52,15 +65,15 @@ public final class WeightedSemaphore {
             throw new IllegalArgumentException(permits + " permits were asked of a semaphore of " + size);
         }
         context.throwIfDone();
-        if (!tryAcquire(permits)) new Request(permits).await(context);
+        if (!takeUnguarded(permits)) new Request(permits).await(context);
     }
 
     /** Takes the permits if they are free and nobody waits, and says whether it did. */
     public boolean tryAcquire(long permits) {
-        notNegative(permits);
-        lock.lock();
+        if (takeUnguarded(permits)) return true;
+        guard();
         boolean taken = take(permits);
-        lock.unlock();
+        unguard();
         return taken;
     }
 
@@ -71,7 +84,11 @@ public final class WeightedSemaphore {
      */
     public void release(long permits) {
         notNegative(permits);
-        lock.lock();
+        Scheduler.switchPoint();
+        for (long seen; (seen = state) != GUARDED && permits <= size - seen; ) {
+            if (STATE.compareAndSet(this, seen, seen + permits)) return;
+        }
+        guard();
         boolean held = permits <= size - free;
         if (held) free += permits;
         grantAndUnlock();
@@ -79,10 +96,29 @@ public final class WeightedSemaphore {
     }
 
     boolean isInUse() {
-        lock.lock();
+        guard();
         boolean inUse = free < size;
-        lock.unlock();
+        unguard();
         return inUse;
+    }
+
+    private boolean takeUnguarded(long permits) {
+        notNegative(permits);
+        Scheduler.switchPoint();
+        for (long seen; (seen = state) >= permits; ) {
+            if (STATE.compareAndSet(this, seen, seen - permits)) return true;
+        }
+        return false;
+    }
+
+    private void guard() {
+        lock.lock();
+        if (state != GUARDED) free = (long) STATE.getAndSet(this, GUARDED);
+    }
+
+    private void unguard() {
+        if (waiters.isEmpty()) STATE.setRelease(this, free);
+        lock.unlock();
     }
 
     private boolean take(long permits) {
@@ -98,12 +134,12 @@ public final class WeightedSemaphore {
             next.granted = true;
             Waiter waiter = Objects.requireNonNull(next.leaveQueue());
             boolean more = firstThatFits() != null;
-            lock.unlock();
+            unguard();
             waiter.complete(null);
             if (!more) return;
-            lock.lock();
+            guard();
         }
-        lock.unlock();
+        unguard();
     }
 
     private @Nullable Request firstThatFits() {
@@ -143,18 +179,18 @@ public final class WeightedSemaphore {
         }
 
         private @Nullable Waiter takeOrJoin(Context context) {
-            lock.lock();
+            guard();
             try {
                 granted = take(permits);
                 if (!granted && !context.isDone()) queued = waiters.join(SEMAPHORE, this);
                 return queued;
             } finally {
-                lock.unlock();
+                unguard();
             }
         }
 
         private void withdraw() {
-            lock.lock();
+            guard();
             Waiter waiter = leaveQueue();
             grantAndUnlock();
             if (waiter != null) waiter.complete(null);

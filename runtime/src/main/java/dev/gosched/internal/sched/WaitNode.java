@@ -44,6 +44,26 @@ public sealed class WaitNode permits Waiter {
         waiter.finish(index);
     }
 
+    /** Completes the first of a chain of claimed nodes. Its result is the rest, which its waiter must relay in turn. */
+    public static void relay(@Nullable Object chain) {
+        if (!(chain instanceof WaitNode node)) return;
+        WaitNode rest = node.next;
+        node.next = null;
+        node.complete(rest);
+    }
+
+    /** Reverses the chain that {@link WaitQueue#claimAll} returned. */
+    public static @Nullable WaitNode oldestFirst(@Nullable WaitNode chain) {
+        WaitNode reversed = null;
+        while (chain != null) {
+            WaitNode node = chain;
+            chain = node.next;
+            node.next = reversed;
+            reversed = node;
+        }
+        return reversed;
+    }
+
     /** Completes the nodes that {@link WaitQueue#claimAll} returned, newest first, as Go does. */
     public static void completeAll(@Nullable WaitNode chain, @Nullable Object result) {
         while (chain != null) {
