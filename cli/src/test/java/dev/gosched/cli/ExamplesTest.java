@@ -56,7 +56,7 @@ class ExamplesTest {
     @Test
     void theBatcherWritesEveryRowInBatchesOfBoundedSize() throws Exception {
         List<Integer> sizes = example("Batcher.java", "1010").cleanOutput().stream()
-                .map(line -> Integer.valueOf(line.split(" ")[1]))
+                .map(line -> Integer.valueOf(line.replaceAll("\\D", "")))
                 .toList();
 
         assertThat(sizes).allMatch(size -> size > 0 && size <= 100);
@@ -83,7 +83,10 @@ class ExamplesTest {
             service.toHandle().destroy();
 
             List<String> rest = output.readAllLines();
-            long finished = 1 + rest.stream().filter(line -> line.startsWith("finished job")).count();
+            long finished = 1
+                    + rest.stream()
+                            .filter(line -> line.startsWith("finished job"))
+                            .count();
             assertThat(rest).endsWith("stopped after " + finished + " jobs");
         } finally {
             service.destroyForcibly();

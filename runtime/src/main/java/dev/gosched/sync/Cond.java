@@ -13,14 +13,10 @@ import java.util.Date;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.Lock;
-import org.jspecify.annotations.Nullable;
 
 /** Go's {@code Cond}: waiters wake oldest first and never spuriously, and a signal with no waiter is forgotten. */
 @SuppressWarnings("WaitNotInLoop") // the loop is the caller's
 final class Cond implements Condition {
-    // What a waiter is given when it alone is woken.
-    private static final Object SIGNAL = new Object();
-
     private final Lock lock;
     private final WaitLock guard = new WaitLock();
     private final WaitQueue waiters = new WaitQueue();
@@ -64,7 +60,7 @@ final class Cond implements Condition {
         guard.lock();
         WaitNode oldest = waiters.claimFirst();
         guard.unlock();
-        if (oldest != null) oldest.complete(SIGNAL);
+        if (oldest != null) oldest.complete(null);
     }
 
     @Override
@@ -72,7 +68,7 @@ final class Cond implements Condition {
         guard.lock();
         WaitNode all = waiters.claimAll();
         guard.unlock();
-        WaitNode.relay(WaitNode.oldestFirst(all)); // all need the lock next, so each wakes the next once it has it
+        WaitNode.completeAll(WaitNode.oldestFirst(all), null);
     }
 
     private boolean awaitInterruptibly(long deadline) throws InterruptedException {
@@ -93,27 +89,13 @@ final class Cond implements Condition {
         try {
             lock.unlock();
         } catch (IllegalMonitorStateException notLocked) {
-            if (!waiters.giveUp(waiter, guard)) passOn(waiter.takeItem());
+            if (!waiters.giveUp(waiter, guard)) signal(); // passes on the one that it was sent
             throw notLocked;
         }
         try {
             return waiters.await(waiter, guard, deadline, interruptible);
         } finally {
-            relock(waiter.takeItem());
-        }
-    }
-
-    @SuppressWarnings("LockNotBeforeTry") // the caller of await unlocks
-    private void relock(@Nullable Object restOfBroadcast) {
-        try {
             lock.lock();
-        } finally {
-            WaitNode.relay(restOfBroadcast);
         }
-    }
-
-    private void passOn(@Nullable Object given) {
-        if (given == SIGNAL) signal();
-        else WaitNode.relay(given);
     }
 }

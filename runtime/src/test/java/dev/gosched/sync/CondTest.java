@@ -74,6 +74,21 @@ class CondTest {
         stayer.join();
     }
 
+    @ParameterizedTest
+    @EnumSource
+    void aWaiterInterruptedAfterABroadcastHasStillBeenSignalled(ThreadKind kind) {
+        var waiters = Stream.generate(() -> kind.startParked(this::awaitSignal))
+                .limit(3)
+                .toList();
+        assertThat(mutex.tryLock()).isTrue();
+
+        condition.signalAll();
+        waiters.get(1).thread().interrupt();
+        mutex.unlock();
+
+        waiters.forEach(ThreadKind.Started::join);
+    }
+
     @Test
     void waitingWithoutTheLockIsRefusedAndLeavesNoWaiterBehind() {
         assertThatExceptionOfType(IllegalMonitorStateException.class).isThrownBy(condition::await);

@@ -40,12 +40,18 @@ final class Gate extends Padded {
     private int depth;
     private volatile int signals;
 
+    /** How often the M has fenced for itself. A hint for others. */
+    long fences;
+
     // For the M
 
     /** Steps inside. If this returns false, {@link #settle} must follow. */
     boolean tryEnter() {
         DEPTH.setOpaque(this, depth + 1);
-        if (!ProcessFence.coversAllThreads()) VarHandle.fullFence();
+        if (!ProcessFence.coversAllThreads()) {
+            fences++;
+            VarHandle.fullFence();
+        }
         return signals == 0;
     }
 

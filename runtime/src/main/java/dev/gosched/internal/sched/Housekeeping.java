@@ -11,6 +11,7 @@ final class Housekeeping {
 
     // Linking the process-wide fence takes a tenth of a second of processor time, which only a busy program wins back.
     private static final long DISPATCHES_BEFORE_LINKING = 200_000;
+    private static final long FENCES_BEFORE_LINKING = 2_000_000;
 
     private final Scheduler scheduler;
     private long nextTrim;
@@ -41,7 +42,7 @@ final class Housekeeping {
             hasShortSlice = true;
             OsSlice.shorten(); // hogs fill the cores, and the freezer has done the linking
         }
-        if (!linkingBegun && dispatches() >= DISPATCHES_BEFORE_LINKING) {
+        if (!linkingBegun && (dispatches() >= DISPATCHES_BEFORE_LINKING || fences() >= FENCES_BEFORE_LINKING)) {
             linkingBegun = scheduler.machines.tryStart(Carrier.newServiceThread("gosched-linker", ProcessFence::link));
         }
     }
@@ -49,6 +50,13 @@ final class Housekeeping {
     private long dispatches() {
         long total = 0;
         for (Processor p : scheduler.processors.active().array()) total += p.dispatches();
+        return total;
+    }
+
+    /** A program can be busy with pools or buffered channels and hardly switch. */
+    private long fences() {
+        long total = 0;
+        for (Machine m : scheduler.machines.all()) total += m.gate.fences;
         return total;
     }
 

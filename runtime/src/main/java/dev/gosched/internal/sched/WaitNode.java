@@ -44,14 +44,6 @@ public sealed class WaitNode permits Waiter {
         waiter.finish(index);
     }
 
-    /** Completes the first of a chain of claimed nodes. Its result is the rest, which its waiter must relay in turn. */
-    public static void relay(@Nullable Object chain) {
-        if (!(chain instanceof WaitNode node)) return;
-        WaitNode rest = node.next;
-        node.next = null;
-        node.complete(rest);
-    }
-
     /** Reverses the chain that {@link WaitQueue#claimAll} returned. */
     public static @Nullable WaitNode oldestFirst(@Nullable WaitNode chain) {
         WaitNode reversed = null;
