@@ -264,6 +264,15 @@
       </build>
     </profile>
 
+    <!-- Third-party servers, for the benchmarks and for servers/test. Nothing else needs them. -->
+    <profile>
+      <id>servers</id>
+      <modules>
+        <module>servers/helidon</module>
+        <module>servers/spring</module>
+      </modules>
+    </profile>
+
     <profile>
       <id>wrong-jdk</id>
       <activation>

@@ -2,6 +2,7 @@
 //
 //	bench list      prints the names of the workloads
 //	bench run JOB   runs one, and prints a line of JSON for each measured iteration
+//	bench echo      serves on a loopback port, which it prints
 package main
 
 import (
@@ -33,12 +34,14 @@ func main() {
 		}
 	case len(args) == 1 && args[0] == "early":
 		early()
+	case len(args) == 1 && args[0] == "echo":
+		echo()
 	case len(args) == 2 && args[0] == "run":
 		var j job
 		must(json.Unmarshal([]byte(args[1]), &j))
 		j.measure()
 	default:
-		log.Fatal("usage: bench list | bench run JOB")
+		log.Fatal("usage: bench list | bench run JOB | bench echo")
 	}
 }
 

@@ -1,6 +1,7 @@
 package dev.gosched.bench;
 
 import com.google.gson.GsonBuilder;
+import dev.gosched.bench.server.Wrk;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Files;
@@ -81,6 +82,9 @@ final class BenchCommand implements Callable<Integer> {
             description = "The go command. Default: $GOSCHED_GO, or go on the PATH.")
     private String goCommand = "go";
 
+    @Option(names = "--wrk", paramLabel = "COMMAND", description = "Loads the servers. Default: wrk on the PATH.")
+    private String wrkCommand = "wrk";
+
     @Option(
             names = "--timeout",
             paramLabel = "SECONDS",
@@ -118,6 +122,7 @@ final class BenchCommand implements Callable<Integer> {
         List<Suite> suites = chosenSuites();
         var jvm = new JvmLauncher(effort, jvmOptions, verbose);
         var go = new GoLauncher(effort, goCommand);
+        var servers = new ServerLauncher(effort, jvmOptions, go, new Wrk(wrkCommand));
         var results = new ArrayList<Result>();
         save(effort, results); // An unwritable file should fail before the measuring, not after it.
         for (Suite suite : suites) {
@@ -125,7 +130,8 @@ final class BenchCommand implements Callable<Integer> {
             for (Case c : suite.cases()) {
                 for (Column column : columns) {
                     if (c.peers().contains(column.peer())) {
-                        results.add(measure(column.peer() == Peer.GO ? go : jvm, c, column));
+                        Launcher inProcess = column.peer() == Peer.GO ? go : jvm;
+                        results.add(measure(ServerLauncher.measures(c) ? servers : inProcess, c, column));
                     }
                 }
             }

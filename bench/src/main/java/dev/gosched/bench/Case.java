@@ -62,6 +62,20 @@ record Case(
         return new Case(name, workload, params, shown, jvmOptions, peers, other);
     }
 
+    /** Makes gosched run the JDK's code, under the agent. */
+    Case unchanged() {
+        return with("unchanged", 1);
+    }
+
+    boolean isUnchanged() {
+        return params.containsKey("unchanged");
+    }
+
+    /** The peer whose code runs in a peer's column. */
+    Peer codeFor(Peer peer) {
+        return isUnchanged() && peer == Peer.GOSCHED ? Peer.JDK : peer;
+    }
+
     /** The number of Ps, or zero for each peer's default. */
     int procs() {
         return params.getOrDefault("procs", 0);

@@ -9,9 +9,12 @@ import static dev.gosched.bench.workload.Metric.EARLY_HOPS;
 import static dev.gosched.bench.workload.Metric.FIRST_OUTPUT;
 import static dev.gosched.bench.workload.Metric.IDLE_CPU;
 import static dev.gosched.bench.workload.Metric.MAX;
+import static dev.gosched.bench.workload.Metric.OFFERED;
 import static dev.gosched.bench.workload.Metric.P50;
 import static dev.gosched.bench.workload.Metric.P99;
+import static dev.gosched.bench.workload.Metric.REQUESTS;
 import static dev.gosched.bench.workload.Metric.RETAINED;
+import static dev.gosched.bench.workload.Metric.SERVER_CPU;
 import static dev.gosched.bench.workload.Metric.SMALLEST_SHARE;
 import static dev.gosched.bench.workload.Metric.STARTED;
 import static dev.gosched.bench.workload.Metric.THROUGHPUT;
@@ -21,6 +24,7 @@ import static dev.gosched.bench.workload.Metric.WAKE_UPS;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /** Every suite and case. docs/benchmarks.md describes them. */
@@ -42,8 +46,18 @@ final class Catalog {
             Case.of("mutex", "mutex", 3 * MILLION).with("tasks", 100),
             Case.of("sleep", "sleeping", 100_000).with("sleeps", 10));
 
-    static final List<Suite> SUITES =
-            List.of(core(), scale(), hogs(), blocking(), sysmon(), wide(), ModelsSuite.suite(), SyncSuite.suite());
+    static final List<Suite> SUITES = List.of(
+            core(),
+            scale(),
+            hogs(),
+            blocking(),
+            sysmon(),
+            wide(),
+            agent(),
+            echo(),
+            servers(),
+            ModelsSuite.suite(),
+            SyncSuite.suite());
 
     private Catalog() {}
 
@@ -153,6 +167,57 @@ final class Catalog {
         cases.add(Case.of("cold-start", "coldStart").showing(FIRST_OUTPUT, ADDED_TO_JAVA, EARLY_HOPS));
         cases.add(Case.of("cold-launcher", "launcher").showing(FIRST_OUTPUT, ADDED_TO_JAVA));
         return new Suite("wide", "other shapes of work, whole programs, cold start", EVERY_PEER, cases);
+    }
+
+    private static Suite agent() {
+        Set<String> names = Set.of("spawn", "pingpong", "yield", "sleep");
+        return new Suite(
+                "agent",
+                "plain virtual threads, under the agent and on the stock scheduler",
+                Column.plain(GOSCHED, JDK),
+                HEADLINE.stream()
+                        .filter(c -> names.contains(c.name()))
+                        .map(c -> c.named("agent-" + c.name()).unchanged())
+                        .toList());
+    }
+
+    private static Suite echo() {
+        Case echo = server("echo", 3).showing(REQUESTS, SERVER_CPU);
+        return new Suite(
+                "echo",
+                "a fixed small HTTP exchange, driven by wrk on the same cores; gosched is the JDK's server under the agent",
+                SCHEDULERS,
+                List.of(
+                        echo.named("echo-10").with("connections", 10),
+                        echo.named("echo-1000").with("connections", 1_000),
+                        echo.named("echo-10000").with("connections", 10_000).with("millis", 4_000)));
+    }
+
+    private static Suite servers() {
+        var cases = new ArrayList<Case>();
+        for (Case c : List.of(server("helidon", 8), server("spring", 15))) {
+            cases.add(c.showing(REQUESTS, SERVER_CPU, OFFERED, P50, P99));
+            cases.add(c.named(c.name() + "-hogs")
+                    .with("warmups", 4)
+                    .with("hogs", 8)
+                    .with("millis", 4_000)
+                    .showing(P99, P50));
+        }
+        return new Suite(
+                "servers",
+                "unchanged servers under the agent and on the stock scheduler; delays are at half load, or beside 8"
+                        + " clients of a 500 ms CPU-bound endpoint",
+                Column.plain(GOSCHED, JDK),
+                cases);
+    }
+
+    /** @param warmups how many times the usual warm-up its code takes to compile while the cores are saturated */
+    private static Case server(String name, int warmups) {
+        return Case.of(name, name)
+                .unchanged()
+                .with("warmups", warmups)
+                .with("connections", 64)
+                .with("millis", 1_000);
     }
 
     private static Case skynet(String name, int capacity) {

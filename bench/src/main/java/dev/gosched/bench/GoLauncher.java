@@ -41,7 +41,7 @@ final class GoLauncher implements Launcher {
     @Override
     public Result measure(Case c, Column column) {
         if (workloads == null && !isInstalled()) {
-            return Result.unmeasured(c, column, Status.SKIPPED, "cannot run '" + go + "'; see --go");
+            return skipped(c, column);
         }
         try {
             if (!workloads().contains(c.workload())) {
@@ -54,7 +54,22 @@ final class GoLauncher implements Launcher {
         }
     }
 
-    private boolean isInstalled() {
+    Result skipped(Case c, Column column) {
+        return Result.unmeasured(c, column, Status.SKIPPED, "cannot run '" + go + "'; see --go");
+    }
+
+    /** The program, built if need be, with the case's number of Ps. */
+    ProcessBuilder command(Case c, String... arguments) throws IOException {
+        workloads();
+        var command = new ProcessBuilder(program);
+        command.command().addAll(List.of(arguments));
+        if (c.procs() > 0) {
+            command.environment().put("GOMAXPROCS", Integer.toString(c.procs()));
+        }
+        return command;
+    }
+
+    boolean isInstalled() {
         try {
             return !linesOf(new ProcessBuilder(go, "version")).isEmpty();
         } catch (IOException notRunnable) {
@@ -82,11 +97,7 @@ final class GoLauncher implements Launcher {
                 effort.warmup().toMillis(),
                 effort.iterations(),
                 effort.timeout().toSeconds());
-        var command = new ProcessBuilder(program, "run", gson.toJson(job));
-        if (c.procs() > 0) {
-            command.environment().put("GOMAXPROCS", Integer.toString(c.procs()));
-        }
-        return linesOf(command);
+        return linesOf(command(c, "run", gson.toJson(job)));
     }
 
     private Map<Metric, Double> metricsOf(String line) {

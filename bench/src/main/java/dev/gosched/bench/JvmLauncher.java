@@ -35,7 +35,7 @@ record JvmLauncher(Effort effort, List<String> jvmOptions, boolean verbose) impl
 
     @Override
     public Result measure(Case c, Column column) {
-        if (column.peer().workload(c.workload()).isEmpty()) {
+        if (c.codeFor(column.peer()).workload(c.workload()).isEmpty()) {
             return Result.unmeasured(c, column, Status.UNSUPPORTED, "");
         }
         var log = new ByteArrayOutputStream();
@@ -55,13 +55,13 @@ record JvmLauncher(Effort effort, List<String> jvmOptions, boolean verbose) impl
     private Options options(Case c, Column column) {
         return new OptionsBuilder()
                 .include(WorkloadBenchmark.class.getName())
-                .param("peer", column.peer().name())
+                .param("peer", c.codeFor(column.peer()).name())
                 .param("workload", c.workload())
                 .param("params", new Gson().toJson(c.params()))
                 .param("timeoutSeconds", Long.toString(effort.timeout().toSeconds()))
                 .addProfiler(WorkloadBenchmark.Metrics.class.getName())
                 .forks(1)
-                .jvmArgs(flags(c, column).toArray(String[]::new))
+                .jvmArgs(flags(c, column, jvmOptions).toArray(String[]::new))
                 .warmupIterations(effort.warmup().isZero() ? 0 : 1)
                 .warmupTime(TimeValue.milliseconds(effort.warmup().toMillis()))
                 .measurementIterations(effort.iterations())
@@ -73,11 +73,14 @@ record JvmLauncher(Effort effort, List<String> jvmOptions, boolean verbose) impl
                 .build();
     }
 
-    private List<String> flags(Case c, Column column) {
+    static List<String> flags(Case c, Column column, List<String> jvmOptions) {
         var flags = new ArrayList<>(ManagementFactory.getRuntimeMXBean().getInputArguments());
         flags.add("--enable-native-access=ALL-UNNAMED");
         if (c.procs() > 0) {
             PROCS_PROPERTIES.forEach(property -> flags.add("-D" + property + "=" + c.procs()));
+        }
+        if (c.isUnchanged() && column.peer() == Peer.GOSCHED) {
+            flags.add(Agent.option());
         }
         flags.addAll(c.jvmOptions());
         flags.addAll(jvmOptions);

@@ -53,6 +53,13 @@ class BenchCommandTest {
     }
 
     @Test
+    void aServerIsSkippedWithoutWrk(@TempDir Path directory) {
+        assertThat(bench("echo-10 spring", "--wrk", directory.resolve("wrk").toString()))
+                .isZero();
+        assertThat(output.toString()).containsPattern("echo-10( +skipped){3}").containsPattern("spring( +skipped){2}");
+    }
+
+    @Test
     void aFailedForkFailsTheCommand() {
         assertThat(bench("spawn --peers jdk --jvm-option=-XX:+NoSuchOption" + TINY))
                 .isOne();

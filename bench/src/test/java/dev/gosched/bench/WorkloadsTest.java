@@ -27,7 +27,8 @@ class WorkloadsTest {
     @Test
     void everyCaseHasAUniqueNameAndAWorkload() {
         assertThat(cases().map(Case::name)).doesNotHaveDuplicates();
-        assertThat(cases()).allSatisfy(c -> assertThat(jvmPeersOf(c)).isNotEmpty());
+        assertThat(cases().filter(c -> !ServerLauncher.measures(c)))
+                .allSatisfy(c -> assertThat(jvmPeersOf(c)).isNotEmpty());
     }
 
     @Test

@@ -12,6 +12,10 @@ public final class Latencies {
         nanos.recordValue(delayNanos);
     }
 
+    public void addAll(Latencies other) {
+        nanos.add(other.nanos);
+    }
+
     public Map<Metric, Double> percentiles() {
         return Map.of(
                 Metric.P50, nanos.getValueAtPercentile(50) / 1e6,

@@ -6,6 +6,9 @@ public enum Metric {
     CPU("process CPU time", "ns/op"),
     ALLOCATED("allocated", "bytes/op"),
     RETAINED("memory after GC", "bytes each"),
+    REQUESTS("throughput", "requests/s"),
+    SERVER_CPU("server CPU time", "us/request"),
+    OFFERED("half load", "requests/s"),
     P50("median delay", "ms"),
     P99("p99 delay", "ms"),
     MAX("worst delay", "ms"),
@@ -38,7 +41,7 @@ public enum Metric {
     /** Whether a table gives ratios. It does for costs, so above 1x always favours its first column. */
     public boolean isCompared() {
         return switch (this) {
-            case TIME, CPU, RETAINED, P50, P99, MAX, FIRST_OUTPUT -> true;
+            case TIME, CPU, RETAINED, SERVER_CPU, P50, P99, MAX, FIRST_OUTPUT -> true;
             default -> false;
         };
     }
