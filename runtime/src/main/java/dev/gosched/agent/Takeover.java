@@ -1,8 +1,8 @@
 package dev.gosched.agent;
 
 import dev.gosched.internal.jvm.Carrier;
+import dev.gosched.internal.jvm.JdkPatches;
 import dev.gosched.internal.jvm.SourceFiles;
-import dev.gosched.internal.jvm.YieldPatch;
 import dev.gosched.internal.sched.Scheduler;
 import java.lang.instrument.Instrumentation;
 import java.lang.instrument.UnmodifiableClassException;
@@ -32,14 +32,15 @@ public final class Takeover {
         instrumentation.redefineModule(Object.class.getModule(), Set.of(), Map.of(), opens, Set.of(), Map.of());
         Scheduler scheduler = Scheduler.shared();
         if (scheduler.becomeJdkDefault() && scheduler.settings().directSwitch()) {
-            Carrier.newServiceThread("gosched-patcher", () -> patch(instrumentation))
+            Carrier.newServiceThread("gosched-patcher", () -> patch(instrumentation, scheduler))
                     .start();
         }
     }
 
-    private static void patch(Instrumentation instrumentation) {
+    private static void patch(Instrumentation instrumentation, Scheduler scheduler) {
         try {
-            YieldPatch.apply(instrumentation);
+            JdkPatches.apply(instrumentation);
+            scheduler.switchAdoptedThreadsDirectly();
         } catch (UnmodifiableClassException e) {
             throw new IllegalStateException("gosched cannot patch VirtualThread, so its switches will be slower", e);
         }

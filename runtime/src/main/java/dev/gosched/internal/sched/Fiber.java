@@ -309,6 +309,7 @@ public final class Fiber extends VThread {
     private boolean enterGateToLeave() {
         Machine m = Machine.own();
         if (!switchesDirectly || threadLock != null || !isInnermostOn(m)) return false;
+        if (isAdopted() && !scheduler.adoptedSwitchDirectly) return false;
         m.enterGate();
         return true;
     }

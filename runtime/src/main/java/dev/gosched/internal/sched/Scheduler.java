@@ -53,6 +53,9 @@ public final class Scheduler extends Padded {
     private volatile boolean followsCpuLimit;
     private boolean isJdkDefault;
 
+    /** Only once the JDK's thread dump has been taught to hold them still. */
+    volatile boolean adoptedSwitchDirectly;
+
     /** Its threads are daemons, and its Ms start when there is work. */
     public Scheduler(Settings settings, Clock clock) {
         this.settings = settings;
@@ -109,6 +112,11 @@ public final class Scheduler extends Padded {
         DefaultScheduler.replaceWith(pool);
         if (OsThread.LINUX) SocketHook.install(netpoller.descriptors);
         return true;
+    }
+
+    /** For the agent, when it has patched the JDK. */
+    public void switchAdoptedThreadsDirectly() {
+        adoptedSwitchDirectly = true;
     }
 
     /** The clock of the caller's M, or the system's. Starts no scheduler. */

@@ -1,6 +1,7 @@
 package dev.gosched.internal.sched;
 
 import dev.gosched.internal.jvm.Carrier;
+import dev.gosched.internal.jvm.DumpEntries;
 import dev.gosched.internal.jvm.JvmtiThread;
 import dev.gosched.internal.jvm.UnmountedHold;
 import java.util.Iterator;
@@ -53,6 +54,18 @@ final class StillThreads extends Spliterators.AbstractSpliterator<Thread> {
             return true;
         }
         return false;
+    }
+
+    /** Reads a thread for the dump. An adopted one is listed by the JDK, and so is not being held yet. */
+    static @Nullable Object dumpEntryOf(Thread thread) {
+        Fiber fiber = Fiber.of(thread);
+        if (fiber == null || !fiber.isAdopted()) return DumpEntries.read(thread);
+        Runnable release = fiber.isFresh() ? null : hold(fiber); // one that has never run has no stack to show
+        try {
+            return release == null ? null : DumpEntries.read(thread);
+        } finally {
+            if (release != null) release.run();
+        }
     }
 
     /** Returns what ends the hold, or null if the fiber runs no goroutine. */
