@@ -20,6 +20,7 @@
   <modules>
     <module>runtime</module>
     <module>testkit</module>
+    <module>micrometer</module>
     <module>cli</module>
     <module>bench</module>
   </modules>

@@ -3,9 +3,11 @@
 module dev.gosched {
     requires static transitive org.jspecify;
     requires static java.instrument;
+    requires static jdk.jfr;
     requires java.management;
 
     exports dev.gosched;
+    exports dev.gosched.diag;
     exports dev.gosched.sync;
     exports dev.gosched.internal.jvm to
             dev.gosched.testkit;

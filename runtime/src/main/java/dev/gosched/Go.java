@@ -66,6 +66,7 @@ public final class Go {
      * <p>The first failure is thrown, with later ones suppressed in it and those that the interrupt caused left out. One
      * that comes after this has returned goes to the uncaught-exception handler.
      *
+     * @throws DeadlockException if all of its goroutines wait and nothing can ever wake one
      * @throws GoException around a checked failure; an unchecked one is thrown as it is
      */
     public static void run(Body main) {

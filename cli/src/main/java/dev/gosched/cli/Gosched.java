@@ -12,16 +12,26 @@ import picocli.CommandLine.ParameterException;
         mixinStandardHelpOptions = true,
         versionProvider = Gosched.Version.class,
         synopsisSubcommandLabel = "COMMAND",
-        subcommands = {RunCommand.class, BenchModuleCommand.Bench.class, BenchModuleCommand.Stress.class})
+        subcommands = {
+            RunCommand.class,
+            WatchCommand.Dump.class,
+            WatchCommand.Top.class,
+            BenchModuleCommand.Bench.class,
+            BenchModuleCommand.Stress.class
+        })
 public final class Gosched {
     private Gosched() {}
 
     public static void main(String[] args) {
-        System.exit(new CommandLine(new Gosched())
+        CommandLine commands = new CommandLine(new Gosched())
                 .setExpandAtFiles(false)
                 .setStopAtPositional(true)
-                .setParameterExceptionHandler(Gosched::refuse)
-                .execute(args));
+                .setParameterExceptionHandler(Gosched::refuse);
+        for (CommandLine command : commands.getSubcommands().values()) {
+            // Options may follow a PID, unlike a program, which has its own.
+            if (command.getCommand() instanceof WatchCommand) command.setStopAtPositional(false);
+        }
+        System.exit(commands.execute(args));
     }
 
     private static int refuse(ParameterException problem, String[] args) {

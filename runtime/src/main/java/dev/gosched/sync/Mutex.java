@@ -4,8 +4,8 @@ import static dev.gosched.internal.sched.queue.TimerHeap.NEVER;
 
 import dev.gosched.internal.jvm.StackRoom;
 import dev.gosched.internal.sched.Clock;
+import dev.gosched.internal.sched.OwnedLock;
 import dev.gosched.internal.sched.Scheduler;
-import dev.gosched.internal.sched.WaitLock;
 import dev.gosched.internal.sched.WaitNode;
 import dev.gosched.internal.sched.WaitQueue;
 import dev.gosched.internal.sched.WaitReason;
@@ -42,7 +42,7 @@ public final class Mutex extends AbstractLock {
     // What a waiter is given when the lock itself is passed to it.
     private static final Object OWNERSHIP = new Object();
 
-    private final WaitLock guard = new WaitLock();
+    private final OwnedLock guard = new OwnedLock();
     private final WaitQueue waiters = new WaitQueue();
     private volatile int state;
 
@@ -55,7 +55,7 @@ public final class Mutex extends AbstractLock {
         StackRoom.check(); // for the unlock
         Scheduler.switchPoint();
         for (int seen; ((seen = state) & LOCKED) == 0; ) {
-            if (STATE.compareAndSet(this, seen, seen | LOCKED)) return true;
+            if (STATE.compareAndSet(this, seen, seen | LOCKED)) return acquired();
         }
         return false;
     }
@@ -72,6 +72,11 @@ public final class Mutex extends AbstractLock {
         if (!mayJustUnlock(seen) || !STATE.compareAndSet(this, seen, seen - LOCKED)) unlockSlowly();
     }
 
+    private boolean acquired() {
+        guard.noteLocker();
+        return true;
+    }
+
     private static boolean mayJustUnlock(int state) {
         return state == LOCKED || (state & (LOCKED | WOKEN | STARVING)) == (LOCKED | WOKEN);
     }
@@ -86,13 +91,13 @@ public final class Mutex extends AbstractLock {
             spinWhileLocked();
             if (!woken && tryLock()) return true;
             Waiter waiter = lockOrJoin(woken, starving);
-            if (waiter == null) return true;
+            if (waiter == null) return acquired();
             if (!woken) start = clock.now();
             if (!waiters.await(waiter, guard, deadline, interruptible)) return false;
             starving = clock.now() - start > STARVATION_NANOS;
             if (waiter.takeItem() == OWNERSHIP) {
                 if (!starving) STATE.getAndBitwiseAnd(this, ~STARVING);
-                return true;
+                return acquired();
             }
             woken = true;
         }
@@ -114,7 +119,7 @@ public final class Mutex extends AbstractLock {
                 int wanted = (woken ? seen & ~WOKEN : seen) | (free ? LOCKED : starving ? QUEUED | STARVING : QUEUED);
                 if (!STATE.compareAndSet(this, seen, wanted)) continue;
                 if (free) return null;
-                return woken ? waiters.joinFront(WaitReason.MUTEX, this) : waiters.join(WaitReason.MUTEX, this);
+                return woken ? waiters.joinFront(WaitReason.MUTEX, guard) : waiters.join(WaitReason.MUTEX, guard);
             }
         } finally {
             guard.unlock();

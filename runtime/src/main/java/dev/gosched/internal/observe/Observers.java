@@ -25,6 +25,9 @@ public final class Observers implements Consumer<Scheduler> {
     public void accept(Scheduler scheduler) {
         String trace = System.getProperty("gosched.trace", "");
         if (!trace.isBlank()) add(Tracing.start(trace));
+        Chores.start(scheduler);
+        Blame.SHARED.start();
+        scheduler.setStallListener(Blame.SHARED);
         observe(scheduler);
     }
 

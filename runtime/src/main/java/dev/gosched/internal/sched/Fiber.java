@@ -40,6 +40,7 @@ public final class Fiber extends VThread {
 
     // Guarded by the waiter's monitor, so that a cancellation cannot reach a goroutine of another scope.
     private @Nullable FiberList list;
+    private boolean unlisted;
 
     // Guarded by the list.
     @Nullable
@@ -134,11 +135,11 @@ public final class Fiber extends VThread {
 
     private void runGoroutines() {
         try {
-            Scope scope = null;
+            Object listedIn = null;
             do {
-                if (goroutine.scope != scope) moveTo(goroutine.scope.localList());
-                scope = goroutine.scope;
-                if (scope.isCancelled()) startCancelled();
+                if (goroutine.scope.identity() != listedIn) moveTo(goroutine.scope.localList());
+                listedIn = goroutine.scope.identity();
+                if (goroutine.scope.isCancelled()) startCancelled();
                 runGoroutine();
                 reset();
             } while (takeNextGoroutine());
@@ -207,11 +208,22 @@ public final class Fiber extends VThread {
 
     void moveTo(@Nullable FiberList target) {
         synchronized (waiter) {
-            if (list != null) list.remove(this);
+            if (list != null && !unlisted) list.remove(this);
+            unlisted = false;
             list = target;
             if (target != null) target.add(this);
             // A cancellation of the previous scope may have come between two goroutines.
             if (Thread.currentThread() == thread()) clearSignals();
+        }
+    }
+
+    /** Leaves its list, or comes back to it unless it has moved on; see {@link Unlisting}. */
+    void setUnlisted(boolean value) {
+        synchronized (waiter) {
+            if (list == null || unlisted == value) return;
+            if (value) list.remove(this);
+            else list.add(this);
+            unlisted = value;
         }
     }
 

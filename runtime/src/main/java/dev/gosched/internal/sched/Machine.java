@@ -30,6 +30,7 @@ public final class Machine extends Carrier {
     // Written by the M inside its gate, by the holder of a claim, or, while the M is preempted, under the hogs' lock.
     private volatile @Nullable Processor processor;
     private @Nullable Processor lastProcessor;
+    private int detachments;
 
     /** Its place among the preempted, while its G waits there still mounted. */
     volatile HogQueue.@Nullable Hog hog;
@@ -75,6 +76,16 @@ public final class Machine extends Carrier {
     /** Stable only inside the gate. */
     public @Nullable Processor processor() {
         return processor;
+    }
+
+    /** How often it has given up or lost a P. For observers. */
+    public int detachments() {
+        return detachments;
+    }
+
+    /** Whether its G waits among the hogs. */
+    public boolean isPreempted() {
+        return hog != null;
     }
 
     /** The fiber that it is running. Racy unless the M is the caller's, or its gate is claimed. */
@@ -151,6 +162,7 @@ public final class Machine extends Carrier {
         gate.raise(Gate.DETACHED);
         processor = null;
         lastProcessor = p;
+        detachments++;
         p.handTo(null);
         return p;
     }

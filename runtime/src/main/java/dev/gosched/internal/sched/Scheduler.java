@@ -12,6 +12,8 @@ import dev.gosched.internal.sched.queue.GlobalRunQueue;
 import dev.gosched.internal.sched.queue.IdleProtocol;
 import dev.gosched.internal.sched.queue.Padded;
 import java.lang.invoke.VarHandle;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.LongAdder;
@@ -359,6 +361,19 @@ public final class Scheduler extends Padded {
 
     public Machines machines() {
         return machines;
+    }
+
+    /** What the run queues hold, read while they change. A G can be there twice. */
+    public List<Goroutine> queuedGoroutines() {
+        List<Goroutine> queued = new ArrayList<>();
+        for (Processor p : processors.everMade()) p.runQueue.copyTo(queued);
+        Machine m = Machine.enter(); // the queue's lock is held only inside a gate
+        try {
+            global.copyTo(queued);
+        } finally {
+            Machine.exit(m);
+        }
+        return queued;
     }
 
     public SchedulerStats stats() {

@@ -16,7 +16,7 @@ import java.util.concurrent.atomic.AtomicReferenceArray;
 public class Scope {
     private static final int STRIPES =
             Integer.highestOneBit(2 * Runtime.getRuntime().availableProcessors() - 1);
-    private static final Set<Scope> OPEN = ConcurrentHashMap.newKeySet();
+    static final Set<Scope> OPEN = ConcurrentHashMap.newKeySet();
 
     /** Of goroutines that belong to nothing. It also lists the fibers of cancelled scopes. */
     public static final Scope ROOT = new Scope();
@@ -41,13 +41,23 @@ public class Scope {
     /** The fibers that gosched made, idle ones included. */
     public static List<Fiber> allFibers() {
         List<Fiber> fibers = new ArrayList<>();
-        for (Scope scope : OPEN) {
-            for (int i = 0; i < STRIPES; i++) {
-                FiberList list = scope.stripes.get(i);
-                if (list != null) list.copyTo(fibers);
-            }
+        for (Scope scope : OPEN) fibers.addAll(scope.fibers());
+        return fibers;
+    }
+
+    /** Idle ones included. */
+    public final List<Fiber> fibers() {
+        List<Fiber> fibers = new ArrayList<>();
+        for (int i = 0; i < STRIPES; i++) {
+            FiberList list = stripes.get(i);
+            if (list != null) list.copyTo(fibers);
         }
         return fibers;
+    }
+
+    /** Stands for the scope without keeping it reachable, as an idle fiber must not. */
+    final Object identity() {
+        return stripes;
     }
 
     /** Gives a failure to the calling thread's uncaught-exception handler. If that fails too, both are printed. */

@@ -2,6 +2,7 @@ package dev.gosched.internal.sched.queue;
 
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
+import java.util.List;
 import java.util.Objects;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -71,6 +72,19 @@ public final class GlobalRunQueue<T> extends Padded {
         SIZE.setRelease(this, size - count);
         lock.release();
         return count;
+    }
+
+    @SuppressWarnings("unchecked")
+    public void copyTo(List<T> items) {
+        lock.acquire();
+        try {
+            for (Segment segment = first; segment != null; segment = segment.next) {
+                for (int i = segment.start; i < segment.end; i++)
+                    items.add((T) Objects.requireNonNull(segment.items[i]));
+            }
+        } finally {
+            lock.release();
+        }
     }
 
     public int size() {

@@ -3,6 +3,7 @@ package dev.gosched.internal.sched.queue;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.util.Arrays;
+import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -138,6 +139,15 @@ public final class LocalRunQueue<T> extends Padded {
     /** Whether all that was in the ring at the mark has left it. */
     public boolean hasPassed(int mark) {
         return head - mark >= 0;
+    }
+
+    /** May miss an item that moves meanwhile, or show one that has just left. */
+    public void copyTo(List<T> items) {
+        T item = next;
+        if (item != null) items.add(item);
+        for (int position = head, left = size(); left > 0; left--) {
+            if ((item = slot(position++)) != null) items.add(item);
+        }
     }
 
     public boolean hasNext() {

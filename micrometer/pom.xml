@@ -1,0 +1,26 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>dev.gosched</groupId>
+    <artifactId>gosched-parent</artifactId>
+    <version>0.1.0</version>
+  </parent>
+
+  <artifactId>gosched-micrometer</artifactId>
+  <description>The scheduler's figures as Micrometer meters.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>dev.gosched</groupId>
+      <artifactId>gosched</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.micrometer</groupId>
+      <artifactId>micrometer-core</artifactId>
+      <version>1.18.0</version>
+    </dependency>
+  </dependencies>
+</project>

@@ -1,0 +1,107 @@
+package dev.gosched.diag;
+
+import dev.gosched.internal.observe.DumpText;
+import dev.gosched.internal.observe.Latency;
+import dev.gosched.internal.sched.Scheduler;
+
+/** Reads each figure when it is asked for. */
+final class SchedulerBean implements SchedulerMXBean {
+    private static final long LATENCY_PERIOD = 60_000_000_000L;
+
+    private final Scheduler scheduler;
+
+    SchedulerBean(Scheduler scheduler) {
+        this.scheduler = scheduler;
+    }
+
+    @Override
+    public int getProcs() {
+        return scheduler.stats().procs();
+    }
+
+    @Override
+    public int getIdleProcs() {
+        return scheduler.stats().idleProcs();
+    }
+
+    @Override
+    public int getThreads() {
+        return scheduler.stats().threads();
+    }
+
+    @Override
+    public int getIdleThreads() {
+        return scheduler.stats().idleThreads();
+    }
+
+    @Override
+    public long getGoroutines() {
+        return scheduler.stats().goroutines();
+    }
+
+    @Override
+    public int getGlobalQueue() {
+        return scheduler.stats().globalQueue();
+    }
+
+    @Override
+    public int[] getLocalQueues() {
+        return scheduler.processors().inService().stream()
+                .mapToInt(p -> p.queued() + (p.hasRunNext() ? 1 : 0))
+                .toArray();
+    }
+
+    @Override
+    public int getPreemptedQueue() {
+        return scheduler.stats().hogs();
+    }
+
+    @Override
+    public long getSpawned() {
+        return scheduler.stats().spawned();
+    }
+
+    @Override
+    public long getSwitches() {
+        return scheduler.stats().dispatches();
+    }
+
+    @Override
+    public long getSteals() {
+        return scheduler.stats().steals();
+    }
+
+    @Override
+    public long getHandOffs() {
+        return scheduler.stats().handOffs();
+    }
+
+    @Override
+    public long getPreemptions() {
+        return scheduler.stats().preemptions();
+    }
+
+    @Override
+    public long getLatencyP50Nanos() {
+        return latency(0.5);
+    }
+
+    @Override
+    public long getLatencyP99Nanos() {
+        return latency(0.99);
+    }
+
+    @Override
+    public long getLatencyMaxNanos() {
+        return latency(1);
+    }
+
+    @Override
+    public String dump() {
+        return DumpText.of(scheduler);
+    }
+
+    private static long latency(double part) {
+        return Latency.SHARED.recent(LATENCY_PERIOD).quantile(part);
+    }
+}

@@ -1,0 +1,188 @@
+package dev.gosched.internal.observe;
+
+import dev.gosched.internal.jvm.Carrier;
+import dev.gosched.internal.jvm.Stacks;
+import dev.gosched.internal.sched.Clock;
+import dev.gosched.internal.sched.Fiber;
+import dev.gosched.internal.sched.Goroutine;
+import dev.gosched.internal.sched.Machine;
+import dev.gosched.internal.sched.Processor;
+import dev.gosched.internal.sched.SchedulerListener;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds out which code was preempted or blocked its M. The scheduler only reports the stall. A thread of our own then
+ * takes the stack, while the G is still blocked or still computing, and watches for a blocked M to come back.
+ */
+public final class Blame implements SchedulerListener, Runnable {
+    static final Blame SHARED = new Blame();
+
+    private static final int MAX_REPORTED = 256;
+
+    // The thread rests for this many times as long as it worked, so a storm of stalls costs about 2% of one core.
+    private static final int REST_FACTOR = 50;
+    private static final long MIN_REST = 1_000_000;
+    private static final long MAX_REST = 100_000_000;
+
+    // A stall's end is noticed to within this part of its length.
+    private static final int PRECISION_PART = 10;
+    private static final long MAX_WATCH_PERIOD = 1_000_000_000;
+
+    // A hog that gave way by itself is soon on an M again, where its stack can be taken.
+    private static final long HOG_PATIENCE = 250_000_000;
+
+    private static final class Stall {
+        final Machine machine;
+        final Goroutine goroutine;
+        final boolean preempted;
+        final long since = Clock.SYSTEM.now();
+
+        /** The M's count of lost Ps, which identifies one blocking call. */
+        final int detachment;
+
+        long length;
+        List<StackTraceElement> stack = List.of();
+        Ledger.@Nullable Entry entry;
+
+        Stall(Machine machine, Goroutine goroutine, boolean preempted, long length) {
+            this.machine = machine;
+            this.goroutine = goroutine;
+            this.preempted = preempted;
+            this.length = length;
+            this.detachment = machine.detachments();
+        }
+
+        boolean continues() {
+            Fiber fiber = goroutine.fiber();
+            if (fiber == null || fiber.goroutine() != goroutine || fiber.isDone()) return false;
+            if (preempted) return true;
+            return machine.detachments() == detachment
+                    && machine.processor() == null
+                    && !machine.isPreempted()
+                    && fiber.isMountedOn(machine);
+        }
+    }
+
+    private final Queue<Stall> reported = new ConcurrentLinkedQueue<>();
+    private final AtomicInteger reportedCount = new AtomicInteger();
+    private final AtomicLong droppedBlocks = new AtomicLong();
+    private final AtomicLong droppedPreemptions = new AtomicLong();
+    private final Thread thread = Carrier.newServiceThread("gosched-blame", this);
+    private volatile boolean wantsWaking;
+
+    // For the thread.
+    private final List<Stall> watched = new ArrayList<>();
+
+    private Blame() {}
+
+    /** Since the start, the costliest first. A stall that goes on counts with its length so far. */
+    public static List<Culprit> culprits() {
+        return Books.LEDGER.culprits();
+    }
+
+    void start() {
+        thread.start();
+    }
+
+    @Override
+    public void handedOff(Machine m, Processor p, @Nullable Goroutine g) {
+        if (g != null) report(m, g, false, 0);
+    }
+
+    @Override
+    public void preempted(Machine m, Goroutine g, long nanos) {
+        report(m, g, true, nanos);
+    }
+
+    private void report(Machine m, Goroutine g, boolean preempted, long nanos) {
+        try {
+            if (reportedCount.get() >= MAX_REPORTED) {
+                (preempted ? droppedPreemptions : droppedBlocks).incrementAndGet();
+                return;
+            }
+            reported.add(new Stall(m, g, preempted, nanos));
+            reportedCount.incrementAndGet();
+            if (wantsWaking) LockSupport.unpark(thread);
+        } catch (OutOfMemoryError noRoom) {
+            // The caller has a P to pass on, which matters more.
+        }
+    }
+
+    @Override
+    public void run() {
+        long period = Long.MAX_VALUE;
+        while (true) {
+            wantsWaking = true; // and then looks: mirrors report
+            if (reported.isEmpty()) LockSupport.parkNanos(period);
+            wantsWaking = false;
+            long start = Clock.SYSTEM.now();
+            try {
+                period = work();
+            } catch (OutOfMemoryError noRoom) {
+                watched.clear();
+            }
+            Chores.pause(Math.clamp(REST_FACTOR * (Clock.SYSTEM.now() - start), MIN_REST, MAX_REST));
+        }
+    }
+
+    /** Returns how soon it should be called again. */
+    private long work() {
+        for (int count = reportedCount.get(); count > 0; count--) {
+            watched.add(reported.remove());
+            reportedCount.decrementAndGet();
+        }
+        countDropped(false, droppedBlocks.getAndSet(0));
+        countDropped(true, droppedPreemptions.getAndSet(0));
+        Map<Goroutine, List<StackTraceElement>> stacks = new HashMap<>();
+        watched.removeIf(stall -> !follow(stall, stacks));
+        if (watched.isEmpty()) return Long.MAX_VALUE;
+        return Math.min((Clock.SYSTEM.now() - watched.getLast().since) / PRECISION_PART, MAX_WATCH_PERIOD);
+    }
+
+    private static void countDropped(boolean preempted, long count) {
+        if (count > 0) Books.LEDGER.count(preempted, List.of(), count);
+    }
+
+    /** True while the stall needs more watching. */
+    private static boolean follow(Stall stall, Map<Goroutine, List<StackTraceElement>> stacks) {
+        long age = Clock.SYSTEM.now() - stall.since;
+        Ledger.Entry entry = stall.entry;
+        if (entry == null) {
+            if (stall.continues()) {
+                List<StackTraceElement> stack = stacks.computeIfAbsent(stall.goroutine, Blame::stackOf);
+                if (stack.isEmpty() && stall.preempted && age < HOG_PATIENCE) return true;
+                if (stall.continues()) stall.stack = stack;
+            }
+            stall.entry = entry = Books.LEDGER.count(stall.preempted, stall.stack, 1);
+            Books.LEDGER.extend(entry, 0, stall.length);
+        }
+        if (!stall.preempted && stall.continues()) {
+            Books.LEDGER.extend(entry, stall.length, age);
+            stall.length = age;
+            return true;
+        }
+        if (Flight.isRecorderUp()) Flight.stalled(stall.goroutine.id(), stall.preempted, stall.length, stall.stack);
+        return false;
+    }
+
+    private static List<StackTraceElement> stackOf(Goroutine g) {
+        StackTraceElement[] frames =
+                Stacks.ifMounted(Objects.requireNonNull(g.fiber()).thread());
+        return frames == null ? List.of() : Frames.trimmed(frames);
+    }
+
+    // Loaded at the first stall, not at start-up.
+    private static final class Books {
+        static final Ledger LEDGER = new Ledger();
+    }
+}

@@ -1,0 +1,117 @@
+package dev.gosched.internal.observe;
+
+import dev.gosched.internal.jvm.JdkThreads;
+import dev.gosched.internal.jvm.Stacks;
+import dev.gosched.internal.observe.Sighting.State;
+import dev.gosched.internal.sched.Fiber;
+import dev.gosched.internal.sched.Goroutine;
+import dev.gosched.internal.sched.Machine;
+import dev.gosched.internal.sched.Scheduler;
+import dev.gosched.internal.sched.WaitReason;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/** Looks at goroutines one by one while the program runs on, so one that starts or ends meanwhile may be left out. */
+public final class Census {
+    /** What is shared by all goroutines with the same frames. */
+    private record Stack(List<StackTraceElement> frames, String waitReason) {}
+
+    private final Set<Goroutine> queued;
+    private final Map<Fiber, Machine> mounted = new HashMap<>();
+    private final Map<List<StackTraceElement>, Stack> stacks = new ConcurrentHashMap<>();
+    private final Map<List<StackTraceElement>, List<StackTraceElement>> trimmed = new ConcurrentHashMap<>();
+    private final long now;
+
+    Census(Scheduler scheduler) {
+        this.queued = new HashSet<>(scheduler.queuedGoroutines());
+        this.now = scheduler.clock().now();
+        for (Machine m : scheduler.machines().all()) {
+            Fiber fiber = m.mounted();
+            if (fiber != null) mounted.put(fiber, m);
+        }
+    }
+
+    /** Every goroutine, by id. */
+    public static List<Sighting> of(Scheduler scheduler) {
+        Census census = new Census(scheduler);
+        return census.everything(Reachability.listedFibers(scheduler));
+    }
+
+    /** The scheduler's fibers that have a goroutine, adopted ones included. */
+    static List<Fiber> fibersOf(Scheduler scheduler) {
+        List<Fiber> fibers = new ArrayList<>();
+        JdkThreads.forEach(thread -> {
+            Fiber fiber = Fiber.of(thread);
+            if (fiber != null && fiber.scheduler() == scheduler) fibers.add(fiber);
+        });
+        return fibers;
+    }
+
+    /** The fibers' goroutines, and those that have no fiber yet. */
+    List<Sighting> everything(List<Fiber> fibers) {
+        List<Sighting> all = new ArrayList<>(only(fibers));
+        for (Goroutine g : queued) {
+            if (g.fiber() == null) all.add(new Sighting(g.id(), "", State.RUNNABLE, "", Duration.ZERO, List.of()));
+        }
+        all.sort(Comparator.comparingLong(Sighting::id));
+        // One that moved between two lists was seen twice.
+        List<Sighting> distinct = new ArrayList<>(all.size());
+        for (Sighting sighting : all) {
+            if (distinct.isEmpty() || distinct.getLast().id() != sighting.id()) distinct.add(sighting);
+        }
+        return distinct;
+    }
+
+    List<Sighting> only(List<Fiber> fibers) {
+        return fibers.stream()
+                .map(this::look)
+                .filter(Objects::nonNull)
+                .sorted(Comparator.comparingLong(Sighting::id))
+                .toList();
+    }
+
+    private @Nullable Sighting look(Fiber fiber) {
+        Goroutine g = fiber.goroutine();
+        Thread thread = fiber.thread();
+        Thread.State threadState = thread.getState();
+        WaitReason ours = fiber.waiter().reason();
+        State state = stateOf(fiber, threadState);
+        Duration waited = Duration.ofNanos(Stacks.isMounted(thread) ? 0 : Math.max(now - fiber.stoppedAt(), 0));
+        StackTraceElement[] frames = thread.getStackTrace();
+        if (g.id() == 0 || fiber.goroutine() != g || !thread.isAlive()) return null;
+
+        Stack stack = stacks.computeIfAbsent(Arrays.asList(frames), _ -> read(frames));
+        if (state != State.WAITING)
+            return new Sighting(g.id(), thread.getName(), state, "", Duration.ZERO, stack.frames);
+        String reason = threadState == Thread.State.BLOCKED
+                ? "synchronized"
+                : ours != null ? ours.toString() : stack.waitReason;
+        return new Sighting(g.id(), thread.getName(), state, reason, waited, stack.frames);
+    }
+
+    private Stack read(StackTraceElement[] frames) {
+        return new Stack(trimmed.computeIfAbsent(Frames.trimmed(frames), same -> same), Frames.waitReason(frames));
+    }
+
+    private State stateOf(Fiber fiber, Thread.State threadState) {
+        boolean isMounted = Stacks.isMounted(fiber.thread());
+        if (threadState != Thread.State.RUNNABLE) {
+            // To the JDK, a goroutine that was woken directly is parked until it runs.
+            return !isMounted && queued.contains(fiber.goroutine()) ? State.RUNNABLE : State.WAITING;
+        }
+        if (!isMounted) return State.RUNNABLE;
+        Machine m = mounted.get(fiber);
+        if (m == null || m.processor() != null || fiber.thread() == Thread.currentThread()) return State.RUNNING;
+        return m.isPreempted() ? State.PREEMPTED : State.SYSCALL;
+    }
+}

@@ -1,0 +1,73 @@
+package dev.gosched.internal.observe;
+
+import dev.gosched.internal.jvm.Carrier;
+import dev.gosched.internal.sched.Clock;
+import dev.gosched.internal.sched.Scheduler;
+import dev.gosched.internal.sched.Scope;
+import dev.gosched.internal.sched.Settings;
+import java.util.concurrent.locks.LockSupport;
+import javax.management.MBeanServerFactory;
+
+/**
+ * Looks once a second for somebody who wants to watch: the command line, JMX or the Flight Recorder. So a short program
+ * loads none of this, and a long one only what is used.
+ */
+final class Chores implements Runnable {
+    private static final long PERIOD = 1_000_000_000;
+
+    private static volatile boolean followsLatency;
+
+    private final Scheduler scheduler;
+    private boolean hasBean;
+    private boolean hasPeriodicEvent;
+
+    private Chores(Scheduler scheduler) {
+        this.scheduler = scheduler;
+    }
+
+    static void start(Scheduler scheduler) {
+        long tracePeriod = Settings.Source.SYSTEM.nanos("gosched.schedtrace", 0);
+        if (tracePeriod > 0) SchedTrace.start(scheduler, tracePeriod);
+        Carrier.newServiceThread("gosched-chores", new Chores(scheduler)).start();
+    }
+
+    static void followLatency() {
+        followsLatency = true;
+    }
+
+    /** Waits out interrupts, which mean nothing to our own threads. */
+    static void pause(long nanos) {
+        long end = Clock.SYSTEM.after(nanos);
+        for (long left = nanos; left > 0; left = end - Clock.SYSTEM.now()) {
+            Thread.interrupted();
+            LockSupport.parkNanos(left);
+        }
+    }
+
+    @Override
+    public void run() {
+        while (true) {
+            pause(PERIOD);
+            try {
+                look();
+            } catch (OutOfMemoryError noRoom) {
+                // The next look may find memory.
+            } catch (RuntimeException | ReflectiveOperationException | LinkageError failure) {
+                Scope.reportUncaught(failure);
+            }
+        }
+    }
+
+    private void look() throws ClassNotFoundException {
+        Console.answerIfCalled(scheduler);
+        if (followsLatency) Latency.SHARED.adjust(scheduler.stats().dispatches());
+        if (!hasPeriodicEvent && Flight.isRecorderUp()) {
+            hasPeriodicEvent = true;
+            Flight.addPeriodicEvent(scheduler);
+        }
+        if (!hasBean && !MBeanServerFactory.findMBeanServer(null).isEmpty()) {
+            hasBean = true;
+            Class.forName("dev.gosched.diag.BeanRegistration"); // by name, since it is a layer above
+        }
+    }
+}

@@ -1,0 +1,69 @@
+package dev.gosched.internal.observe;
+
+import java.time.Duration;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Stalls summed by the code that caused them. When it is full, the code that has cost least is forgotten. */
+final class Ledger {
+    static final int MAX_ENTRIES = 256;
+
+    // Stalls are the same if this many of the program's innermost methods are. Lines differ from one look at a loop to
+    // the next.
+    private static final int IDENTIFYING_FRAMES = 8;
+    private static final int KEPT_FRAMES = 64;
+
+    private record Key(boolean preempted, List<String> methods) {}
+
+    /** Guarded by the ledger. */
+    static final class Entry {
+        private final List<StackTraceElement> stack;
+        private long count;
+        private long total;
+        private long longest;
+
+        private Entry(List<StackTraceElement> stack) {
+            this.stack = List.copyOf(stack.subList(0, Math.min(stack.size(), KEPT_FRAMES)));
+        }
+    }
+
+    private final Map<Key, Entry> entries = new HashMap<>();
+
+    /** Counts stalls, whose time is still to be added. */
+    synchronized Entry count(boolean preempted, List<StackTraceElement> stack, long stalls) {
+        boolean inProgram = Frames.origin(stack) != null;
+        List<String> methods = (inProgram ? Frames.ofProgram(stack) : stack.stream())
+                .limit(IDENTIFYING_FRAMES)
+                .map(frame -> frame.getClassName() + "." + frame.getMethodName())
+                .toList();
+        Key key = new Key(preempted, methods);
+        if (entries.size() == MAX_ENTRIES && !entries.containsKey(key)) {
+            entries.values().remove(Collections.min(entries.values(), Comparator.comparingLong(entry -> entry.total)));
+        }
+        Entry entry = entries.computeIfAbsent(key, _ -> new Entry(stack));
+        entry.count += stalls;
+        return entry;
+    }
+
+    /** One stall has grown from one length to another. */
+    synchronized void extend(Entry entry, long from, long to) {
+        entry.total += to - from;
+        entry.longest = Math.max(entry.longest, to);
+    }
+
+    /** The costliest first. */
+    synchronized List<Culprit> culprits() {
+        return entries.entrySet().stream()
+                .map(e -> new Culprit(
+                        e.getKey().preempted,
+                        e.getValue().count,
+                        Duration.ofNanos(e.getValue().total),
+                        Duration.ofNanos(e.getValue().longest),
+                        e.getValue().stack))
+                .sorted(Comparator.comparing(Culprit::total).reversed())
+                .toList();
+    }
+}

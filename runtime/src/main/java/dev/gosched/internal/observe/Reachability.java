@@ -1,0 +1,117 @@
+package dev.gosched.internal.observe;
+
+import dev.gosched.internal.jvm.Launch;
+import dev.gosched.internal.jvm.Limbo;
+import dev.gosched.internal.sched.Fiber;
+import dev.gosched.internal.sched.Scheduler;
+import dev.gosched.internal.sched.Scope;
+import dev.gosched.internal.sched.Unlisting;
+import java.lang.ref.WeakReference;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.locks.ReentrantLock;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Asks the collector which parked goroutines nothing can wake. Whatever could wake one refers to it: a channel or a lock
+ * through its queue, a timer, the poller, a task or a thread that holds it. So parked fibers are unlisted and left in
+ * {@link Limbo} for one collection, and those that it did not reach are stuck. A stray reference can only hide one.
+ *
+ * <p>The frame that starts the collection must refer to no fiber, which is why the work is spread over small methods.
+ */
+public final class Reachability {
+    // The last two collectors count all that a stack in limbo refers to as reachable.
+    private static final List<String> OBSTACLES =
+            List.of("DisableExplicitGC", "ExplicitGCInvokesConcurrent", "UseZGC", "UseShenandoahGC");
+
+    // Held while fibers are unlisted.
+    private static final ReentrantLock LOCK = new ReentrantLock();
+
+    /**
+     * @param stuck the fibers that nothing can wake, short of their scope's cancellation
+     * @param scopeIsStuck whether, besides those, nothing runs in the scope or can start a goroutine there
+     */
+    record Verdict(List<Fiber> stuck, boolean scopeIsStuck) {}
+
+    private record Hidden(Unlisting unlisting, @Nullable Scope scope) {}
+
+    private final AtomicReference<@Nullable Scope> suspect;
+    private final List<WeakReference<Fiber>> fiberProbes = new ArrayList<>();
+    private final WeakReference<@Nullable Scope> scopeProbe;
+
+    private Reachability(AtomicReference<@Nullable Scope> suspect) {
+        this.suspect = suspect;
+        this.scopeProbe = new WeakReference<>(suspect.get());
+    }
+
+    /** The JVM flag, if any, under which a check would find nothing. */
+    static Optional<String> obstacle() {
+        return OBSTACLES.stream().filter(Launch::turnedOn).findFirst();
+    }
+
+    /** The goroutines that wait for something that no live code can reach, by id. */
+    public static List<Sighting> leaks(Scheduler scheduler) {
+        obstacle().ifPresent(flag -> {
+            throw new IllegalStateException(
+                    "finding leaks takes a full collection by G1, Parallel or Serial, which -XX:+" + flag
+                            + " rules out");
+        });
+        List<Fiber> stuck = check(scheduler, new AtomicReference<>()).stuck();
+        return new Census(scheduler).only(stuck);
+    }
+
+    /** Waits out any check, during which some fibers are on no list. */
+    static List<Fiber> listedFibers(Scheduler scheduler) {
+        LOCK.lock();
+        try {
+            return Census.fibersOf(scheduler);
+        } finally {
+            LOCK.unlock();
+        }
+    }
+
+    /** The suspect is the caller's only reference to a scope, or is empty. It is emptied for the time of the check. */
+    static Verdict check(Scheduler scheduler, AtomicReference<@Nullable Scope> suspect) {
+        LOCK.lock();
+        try {
+            Reachability check = new Reachability(suspect);
+            Limbo<Hidden> limbo = check.hide(scheduler);
+            System.gc();
+            return check.judge(limbo.recover());
+        } finally {
+            LOCK.unlock();
+        }
+    }
+
+    private Limbo<Hidden> hide(Scheduler scheduler) {
+        Hidden hidden = new Hidden(new Unlisting(), suspect.get());
+        try {
+            for (Fiber fiber : Census.fibersOf(scheduler)) {
+                if (!fiber.isParked()) continue;
+                fiberProbes.add(new WeakReference<>(fiber));
+                hidden.unlisting.add(fiber);
+            }
+            if (hidden.scope != null) hidden.unlisting.add(hidden.scope);
+            Limbo<Hidden> limbo = new Limbo<>(hidden);
+            suspect.set(null);
+            return limbo;
+        } catch (RuntimeException | Error e) {
+            hidden.unlisting.undo();
+            throw e;
+        }
+    }
+
+    private Verdict judge(Hidden hidden) {
+        suspect.set(hidden.scope);
+        hidden.unlisting.undo();
+        List<Fiber> stuck = new ArrayList<>();
+        for (int i = 0; i < fiberProbes.size(); i++) {
+            Fiber fiber = hidden.unlisting.fibers().get(i);
+            // One that woke and ended during the check is unreachable too.
+            if (fiberProbes.get(i).refersTo(null) && fiber.isParked() && !fiber.isIdle()) stuck.add(fiber);
+        }
+        return new Verdict(stuck, hidden.scope != null && scopeProbe.refersTo(null));
+    }
+}
