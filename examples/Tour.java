@@ -67,7 +67,7 @@ public class Tour {
         });
     }
 
-    /** There are more hogs than Ps, none of them ever yields, and a sleeper still wakes on time. */
+    /** There are more hogs than Ps, none of them ever yields, and a sleeper still gets to run. */
     static void preemption(WaitGroup group) {
         for (int i = 0; i <= maxProcs(); i++) {
             start(group, "hog", () -> compute(90));

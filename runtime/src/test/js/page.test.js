@@ -104,6 +104,10 @@ describe("a tour on one P", () => {
 
   test("the replay finds a hand-off and a preemption, and plays on", async () => {
     await visit(file);
+    // Sysmon may also hand off a P whose M is between two goroutines.
+    await page.evaluate(() =>
+      app.focus.goTo(app.lanes.arrows["hand-off"].find((step) => app.trace.g[step] !== NONE) - 1),
+    );
     await page.click("#next-hand-off");
     assert.match(await page.textContent("#sentence"), /^P0 is handed off/);
     await page.waitForSelector("[data-title^='Ms with no P'] .chip.moved");

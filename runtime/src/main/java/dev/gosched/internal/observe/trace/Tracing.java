@@ -42,8 +42,12 @@ public final class Tracing {
         } catch (IOException e) {
             throw new IllegalArgumentException("gosched.trace cannot be written: " + e.getMessage());
         }
-        Runtime.getRuntime()
-                .addShutdownHook(Carrier.newServiceThread("gosched-trace", () -> write(recorder, file, page)));
+        try {
+            Runtime.getRuntime()
+                    .addShutdownHook(Carrier.newServiceThread("gosched-trace", () -> write(recorder, file, page)));
+        } catch (IllegalStateException shuttingDown) {
+            System.err.println("gosched: no trace is written, since the scheduler started during shutdown");
+        }
         return recorder;
     }
 

@@ -17,9 +17,9 @@ function element(tag, className, ...children) {
 /** Isolated, so that a name's writing direction cannot rearrange what is around it. @param {string} name */
 const nameElement = (name) => element("bdi", "", name);
 
-// Light enough for dark text in either theme. Reds are left to preemption.
-const HUES = [212, 150, 44, 268, 184, 96, 318, 22];
-const G_COLORS = [74, 84].flatMap((light) => HUES.map((hue) => `hsl(${hue} 66% ${light}%)`));
+// Light enough for dark text in either theme. Red and orange are left to preemption and hand-off.
+const HUES = [212, 150, 48, 268, 184, 92, 304, 238];
+const G_COLORS = ["66% 75%", "48% 84%"].flatMap((tone) => HUES.map((hue) => `hsl(${hue} ${tone})`));
 
 /** @param {number} g */
 const colorOfG = (g) => G_COLORS[g % G_COLORS.length];

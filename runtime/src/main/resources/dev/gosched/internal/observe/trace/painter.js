@@ -170,7 +170,7 @@ class Painter {
       pen.beginPath();
       pen.rect(x, top, width, height); // stacked accents would spill into other lanes
       pen.clip();
-      this.#write(dimmed ? this.#color("quiet") : ink, label, x + 4, top + height / 2 + 1);
+      this.#write(dimmed ? this.#color("text") : ink, label, x + 4, top + height / 2 + 1);
       pen.restore();
     });
     flush();
@@ -222,8 +222,7 @@ class Painter {
     }
     const label = `max ${formatCount(greatest)}`;
     const left = view.width - pen.measureText(label).width - 6;
-    this.#fill(this.#color("page"), left - 4, lane.top + 2, view.width, DEPTH_LANE - 4);
-    this.#write(this.#color("quiet"), label, left, lane.top + DEPTH_LANE / 2);
+    this.#write(this.#color("text"), label, left, lane.top + DEPTH_LANE / 2);
   }
 
   /** False if there are too many in view. @param {string} kind */

@@ -71,6 +71,7 @@ class Replay {
     const before = new Map([...this.#chips].map(([g, chip]) => [g, chip.getBoundingClientRect()]));
     this.#chips.clear();
     byId("stage").replaceChildren(...this.#diagram());
+    this.#reveal(this.#chips.get(this.trace.g[this.focus.step]));
     if (matchMedia("(prefers-reduced-motion: reduce)").matches) return;
     for (const [g, chip] of this.#chips) {
       const [from, to] = [before.get(g), chip.getBoundingClientRect()];
@@ -78,6 +79,14 @@ class Replay {
       const transform = from ? `translate(${from.x - to.x}px, ${from.y - to.y}px)` : "scale(0.3)";
       chip.animate([{ transform }, { transform: "none" }], { duration: Replay.GLIDE_MILLIS, easing: "ease-in-out" });
     }
+  }
+
+  /** Scrolls the stage alone, which scrollIntoView would not. @param {HTMLElement | undefined} chip */
+  #reveal(chip) {
+    if (!chip) return;
+    const stage = byId("stage");
+    const [outer, inner] = [stage.getBoundingClientRect(), chip.getBoundingClientRect()];
+    stage.scrollTop += Math.min(0, inner.top - outer.top - 24) + Math.max(0, inner.bottom - outer.bottom + 12);
   }
 
   /** Sorts the steps in force by the box that shows their G. */
