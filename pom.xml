@@ -271,6 +271,7 @@
       <modules>
         <module>servers/helidon</module>
         <module>servers/spring</module>
+        <module>servers/tests</module>
       </modules>
     </profile>
 

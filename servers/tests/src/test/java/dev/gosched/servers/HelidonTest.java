@@ -1,0 +1,7 @@
+package dev.gosched.servers;
+
+class HelidonTest extends ServerTest {
+    HelidonTest() {
+        super("helidon");
+    }
+}

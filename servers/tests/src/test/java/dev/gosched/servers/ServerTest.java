@@ -1,0 +1,110 @@
+package dev.gosched.servers;
+
+import static java.util.concurrent.TimeUnit.SECONDS;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpRequest.BodyPublishers;
+import java.net.http.HttpResponse.BodyHandlers;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+/** What holds of any server that is started with the agent and nothing else. */
+abstract class ServerTest {
+    private static final Path HOME = Path.of(System.getProperty("gosched.home"));
+    private static final String GREETING = "listening on ";
+    private static final int PROCS = 2;
+    private static final int HOGS = 4 * PROCS;
+
+    private final HttpClient client =
+            HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
+    private final ProcessBuilder command;
+    private Process server;
+    private URI root;
+
+    ServerTest(String name, String... arguments) {
+        command = new ProcessBuilder(
+                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                "-javaagent:" + HOME.resolve("runtime/target/gosched.jar"),
+                "-Djdk.virtualThreadScheduler.parallelism=" + PROCS,
+                "-jar",
+                HOME.resolve("servers/%s/target/gosched-%<s.jar".formatted(name))
+                        .toString());
+        command.command().addAll(List.of(arguments));
+    }
+
+    @BeforeEach
+    void start() throws IOException {
+        server = command.redirectErrorStream(true).start();
+        var output = server.inputReader();
+        String line = output.readLine();
+        for (; line != null && !line.startsWith(GREETING); line = output.readLine()) {
+            System.err.println(line);
+        }
+        assertThat(line).as("the server's greeting").isNotNull();
+        root = URI.create("http://127.0.0.1:" + line.substring(GREETING.length()));
+        Thread.ofPlatform().daemon().start(() -> output.lines().forEach(System.err::println));
+    }
+
+    @AfterEach
+    void stop() throws InterruptedException {
+        client.shutdownNow();
+        server.toHandle().destroyForcibly();
+        server.waitFor();
+    }
+
+    /** Requests that exercise the server, and checks of their answers. */
+    void serveOrdinaryRequests() {
+        assertThat(many(200, "GET", "/hello")).containsOnly("hello");
+        assertThat(many(50, "GET", "/thread")).allMatch(thread -> thread.matches("VirtualThread.*@gosched-M\\d+"));
+    }
+
+    @Test
+    void requestsRunOnMsAndTheServerStopsWhenAsked() throws InterruptedException {
+        serveOrdinaryRequests();
+
+        server.toHandle().destroy();
+        assertThat(server.waitFor(30, SECONDS)).isTrue();
+    }
+
+    /** On the stock scheduler the first two hogs would keep both carriers for ever. */
+    @Test
+    void endlessRequestsDoNotStarveTheOthers() {
+        serveOrdinaryRequests();
+        var hogs = Stream.generate(() -> send("GET", "/busy?steps=" + Long.MAX_VALUE))
+                .limit(HOGS)
+                .toList();
+        while (Integer.parseInt(send("GET", "/busy-count").join()) < HOGS) {
+            assertThat(hogs).noneMatch(CompletableFuture::isDone);
+        }
+
+        serveOrdinaryRequests();
+
+        assertThat(send("GET", "/busy-count").join()).isEqualTo(Integer.toString(HOGS));
+    }
+
+    /** Sends them all at once. */
+    final List<String> many(int count, String method, String path) {
+        var answers = Stream.generate(() -> send(method, path)).limit(count).toList();
+        return answers.stream().map(CompletableFuture::join).toList();
+    }
+
+    private CompletableFuture<String> send(String method, String path) {
+        var request = HttpRequest.newBuilder(root.resolve(path))
+                .method(method, BodyPublishers.noBody())
+                .timeout(Duration.ofSeconds(50));
+        return client.sendAsync(request.build(), BodyHandlers.ofString()).thenApply(response -> {
+            assertThat(response.statusCode()).as(response.body()).isEqualTo(200);
+            return response.body();
+        });
+    }
+}
