@@ -12,6 +12,12 @@
   <artifactId>gosched-cli</artifactId>
   <description>The commands behind bin/gosched.</description>
 
+  <properties>
+    <!-- No flag but the agent itself, and more Ps than a small machine has cores. -->
+    <test.agent>"-javaagent:${maven.multiModuleProjectDirectory}/runtime/target/gosched.jar"
+      -Djdk.virtualThreadScheduler.parallelism=3 ${test.gc} ${test.jvmFlags}</test.agent>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>info.picocli</groupId>
@@ -20,6 +26,13 @@
     <dependency>
       <groupId>dev.gosched</groupId>
       <artifactId>gosched</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.jacoco</groupId>
+      <artifactId>org.jacoco.agent</artifactId>
+      <version>0.8.16</version>
+      <classifier>runtime</classifier>
       <scope>test</scope>
     </dependency>
   </dependencies>
@@ -68,6 +81,31 @@
               <systemPropertyVariables>
                 <gosched.home>${maven.multiModuleProjectDirectory}</gosched.home>
               </systemPropertyVariables>
+              <excludedGroups>agent</excludedGroups>
+            </configuration>
+          </execution>
+          <execution>
+            <id>agent-direct</id>
+            <phase>integration-test</phase>
+            <goals>
+              <goal>test</goal>
+            </goals>
+            <configuration>
+              <groups>agent,sockets</groups>
+              <argLine>${test.agent} -Dgosched.switch=direct</argLine>
+              <reportNameSuffix>agent-direct</reportNameSuffix>
+            </configuration>
+          </execution>
+          <execution>
+            <id>agent-park</id>
+            <phase>integration-test</phase>
+            <goals>
+              <goal>test</goal>
+            </goals>
+            <configuration>
+              <groups>agent,sockets</groups>
+              <argLine>${test.agent} -Dgosched.switch=park</argLine>
+              <reportNameSuffix>agent-park</reportNameSuffix>
             </configuration>
           </execution>
         </executions>
