@@ -50,6 +50,11 @@ class StuckProgramsTest {
     }
 
     @Test
+    void aReachableChannelIsADeadlockOnlyIfNothingElseInTheProcessCanRun() {
+        inChild(Alone.class, "-XX:+DisableExplicitGC");
+    }
+
+    @Test
     void plainVirtualThreadsLeakToo() {
         inChild(PlainLeaks.class);
     }
@@ -151,6 +156,30 @@ class StuckProgramsTest {
             timed.forEach(CompletableFuture::join);
             for (var run : interrupted) assertThatThrownBy(run::join).hasCause(failure);
             outside.letThemFinish();
+        }
+    }
+
+    static final class Alone {
+        private static final Chan<Integer> CHAN = Chan.unbuffered();
+        private static final Duration LATE = Duration.ofMillis(900);
+
+        public static void main(String[] args) throws InterruptedException {
+            Body sendLate = () -> {
+                sleep(LATE);
+                CHAN.send(1);
+            };
+            Go.goDetached(sendLate);
+            Go.run(CHAN::receive);
+            Thread outside = Thread.ofPlatform().start(() -> {
+                sleep(LATE);
+                CHAN.send(2);
+            });
+            Go.run(CHAN::receive);
+            outside.join();
+
+            assertThatThrownBy(() -> Go.run(CHAN::receive))
+                    .isInstanceOf(DeadlockException.class)
+                    .hasMessageContaining("[chan receive, ");
         }
     }
 

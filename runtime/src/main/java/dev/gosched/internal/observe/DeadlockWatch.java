@@ -1,8 +1,12 @@
 package dev.gosched.internal.observe;
 
+import dev.gosched.internal.jvm.JdkThreads;
+import dev.gosched.internal.jvm.Outsiders;
 import dev.gosched.internal.sched.Clock;
 import dev.gosched.internal.sched.Fiber;
+import dev.gosched.internal.sched.Machine;
 import dev.gosched.internal.sched.Scheduler;
+import dev.gosched.internal.sched.SchedulerStats;
 import dev.gosched.internal.sched.Scope;
 import dev.gosched.internal.sched.Settings;
 import java.util.Arrays;
@@ -85,6 +89,7 @@ public final class DeadlockWatch {
         if (!idle || now < nextCheck || !CHECKING.compareAndSet(false, true)) return null;
         try {
             Prospect prospect = prospect(now);
+            if (prospect != Prospect.ALIVE && isWholeProcessAsleep()) return describe(Census.fibersOf(scheduler));
             nextCheck = affordableAfter(now);
             long affordableAt = prospect == Prospect.STUCK ? nextAffordableProof : nextAffordableGuess;
             if (prospect == Prospect.REACHABLE) backOff(now);
@@ -115,6 +120,27 @@ public final class DeadlockWatch {
         return allStuck ? Prospect.STUCK : Prospect.REACHABLE;
     }
 
+    /**
+     * Go's own rule, which needs no collection and so is not misled by a channel that a static field or the caller holds. A
+     * thread that woke a goroutine and ended meanwhile has left it queued, or changed the count of dispatches.
+     */
+    private boolean isWholeProcessAsleep() {
+        long dispatches = scheduler.stats().dispatches();
+        for (Thread thread : JdkThreads.platformThreads()) {
+            if (thread instanceof Machine m && m.scheduler() != scheduler) return false;
+            if (thread != Thread.currentThread() && !Outsiders.isService(thread)) return false;
+        }
+        if (Outsiders.anyAwaitsASignal()) return false;
+        if (scheduler.processors().everMade().stream().anyMatch(p -> p.pendingTimers() > 0)) return false;
+        List<Fiber> fibers = Census.fibersOf(scheduler);
+        if (!fibers.stream().allMatch(DeadlockWatch::waitsWithNoEnd)) return false;
+        SchedulerStats stats = scheduler.stats();
+        return stats.goroutines() == fibers.size()
+                && stats.globalQueue() + stats.localQueues() == 0
+                && stats.idleProcs() == stats.procs()
+                && scheduler.stats().dispatches() == dispatches;
+    }
+
     private static boolean waitsWithNoEnd(Fiber fiber) {
         if (!fiber.isParked() || fiber.waiter().isTimed()) return false;
         return fiber.waiter().reason() != null
@@ -130,7 +156,7 @@ public final class DeadlockWatch {
                 .mapToLong(fiber -> fiber.goroutine().id())
                 .sorted()
                 .toArray();
-        String dump = describe(verdict);
+        String dump = verdict.scopeIsStuck() ? describe(verdict.stuck()) : null;
         if (dump != null) return dump;
         nextAffordableGuess = affordableAfter(now);
         if (wasLikely) nextAffordableProof = nextAffordableGuess;
@@ -147,11 +173,11 @@ public final class DeadlockWatch {
         return workStart + BUDGET_PART * (Clock.SYSTEM.now() - workStart);
     }
 
-    private @Nullable String describe(Reachability.Verdict verdict) {
+    private @Nullable String describe(List<Fiber> stuck) {
         Scope watched = scope.get();
         // A scope whose last goroutine ended just now is unreachable too.
-        if (!verdict.scopeIsStuck() || watched == null || watched.isCancelled()) return null;
-        List<Fiber> own = verdict.stuck().stream()
+        if (watched == null || watched.isCancelled()) return null;
+        List<Fiber> own = stuck.stream()
                 .filter(fiber -> fiber.goroutine().scope() == watched)
                 .toList();
         return own.isEmpty() ? null : DumpText.of(new Census(scheduler).only(own), LockCycles.among(own));
