@@ -1,6 +1,7 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <project xmlns="http://maven.apache.org/POM/4.0.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
-         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd"
+         child.project.url.inherit.append.path="false">
   <modelVersion>4.0.0</modelVersion>
 
   <groupId>dev.gosched</groupId>
@@ -8,7 +9,10 @@
   <version>0.1.0</version>
   <packaging>pom</packaging>
 
+  <name>gosched parent</name>
   <description>Go's G-M-P scheduler for the JVM.</description>
+  <!-- The addresses here and in scm are placeholders: see docs/releasing.md. -->
+  <url>https://gosched.dev</url>
 
   <licenses>
     <license>
@@ -17,16 +21,30 @@
     </license>
   </licenses>
 
+  <developers>
+    <developer>
+      <name>The gosched project</name>
+    </developer>
+  </developers>
+
+  <scm child.scm.url.inherit.append.path="false" child.scm.connection.inherit.append.path="false">
+    <url>https://gosched.dev/source</url>
+    <connection>scm:git:https://gosched.dev/gosched.git</connection>
+  </scm>
+
   <modules>
     <module>runtime</module>
     <module>testkit</module>
     <module>micrometer</module>
     <module>cli</module>
     <module>bench</module>
+    <module>doctest</module>
   </modules>
 
   <properties>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
+    <!-- The date of every entry in an archive, so that the same sources give the same bytes. -->
+    <project.build.outputTimestamp>2027-01-01T00:00:00Z</project.build.outputTimestamp>
     <!-- Not "release", which forbids exporting the JDK internals that the runtime compiles against. -->
     <maven.compiler.source>25</maven.compiler.source>
     <maven.compiler.target>25</maven.compiler.target>
@@ -146,6 +164,10 @@
           </configuration>
         </plugin>
         <plugin>
+          <artifactId>maven-install-plugin</artifactId>
+          <version>3.2.0</version>
+        </plugin>
+        <plugin>
           <artifactId>maven-shade-plugin</artifactId>
           <version>3.6.2</version>
           <configuration>
@@ -161,6 +183,7 @@
               <includes>
                 <include>src/*/java/**/*.java</include>
                 <include>examples/*.java</include>
+                <include>consumer/src/**/*.java</include>
               </includes>
               <palantirJavaFormat>
                 <version>2.103.0</version>
@@ -273,6 +296,67 @@
         <module>servers/spring</module>
         <module>servers/tests</module>
       </modules>
+    </profile>
+
+    <!-- What Maven Central asks for: see docs/releasing.md. -->
+    <profile>
+      <id>release</id>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-source-plugin</artifactId>
+            <version>3.4.0</version>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>jar-no-fork</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-javadoc-plugin</artifactId>
+            <version>3.12.0</version>
+            <configuration>
+              <sourcepath>${project.build.sourceDirectory}</sourcepath>
+              <excludePackageNames>dev.gosched.agent:dev.gosched.internal.*</excludePackageNames>
+              <doclint>all,-missing</doclint>
+              <failOnWarnings>true</failOnWarnings>
+              <detectOfflineLinks>false</detectOfflineLinks>
+              <quiet>true</quiet>
+              <bottom>Licensed under Apache-2.0.</bottom>
+              <additionalOptions>
+                <!-- They would be most of the jar. -->
+                <option>--no-fonts</option>
+              </additionalOptions>
+            </configuration>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>jar</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-gpg-plugin</artifactId>
+            <version>3.2.8</version>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>sign</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <groupId>org.sonatype.central</groupId>
+            <artifactId>central-publishing-maven-plugin</artifactId>
+            <version>0.12.0</version>
+            <extensions>true</extensions>
+          </plugin>
+        </plugins>
+      </build>
     </profile>
 
     <profile>

@@ -71,6 +71,25 @@
         </configuration>
       </plugin>
       <plugin>
+        <artifactId>maven-assembly-plugin</artifactId>
+        <version>3.8.0</version>
+        <executions>
+          <execution>
+            <!-- After "package", so that bin/gosched does not wait for it. -->
+            <phase>pre-integration-test</phase>
+            <goals>
+              <goal>single</goal>
+            </goals>
+            <configuration>
+              <descriptors>src/assembly/distribution.xml</descriptors>
+              <finalName>gosched-${project.version}</finalName>
+              <appendAssemblyId>false</appendAssemblyId>
+              <attach>false</attach>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <executions>
           <execution>
@@ -80,6 +99,7 @@
             <configuration>
               <systemPropertyVariables>
                 <gosched.home>${maven.multiModuleProjectDirectory}</gosched.home>
+                <gosched.version>${project.version}</gosched.version>
               </systemPropertyVariables>
               <excludedGroups>agent</excludedGroups>
             </configuration>

@@ -10,6 +10,7 @@
   </parent>
 
   <artifactId>gosched-micrometer</artifactId>
+  <name>gosched for Micrometer</name>
   <description>The scheduler's figures as Micrometer meters.</description>
 
   <dependencies>
@@ -23,4 +24,20 @@
       <version>1.18.0</version>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+        <configuration>
+          <archive>
+            <manifestEntries>
+              <!-- Micrometer has no module descriptor either. -->
+              <Automatic-Module-Name>dev.gosched.micrometer</Automatic-Module-Name>
+            </manifestEntries>
+          </archive>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
 </project>

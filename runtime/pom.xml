@@ -10,6 +10,7 @@
   </parent>
 
   <artifactId>gosched</artifactId>
+  <name>gosched</name>
   <description>The scheduler, its API and its agent. It sits in other people's JVMs, so it depends on nothing.</description>
 
   <dependencies>
@@ -126,6 +127,42 @@
                 </configuration>
               </execution>
             </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+
+    <profile>
+      <id>release</id>
+      <build>
+        <plugins>
+          <plugin>
+            <!-- For the jar of sources. It comes after the compiler, which gives this directory a run of its own. -->
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>build-helper-maven-plugin</artifactId>
+            <version>3.6.1</version>
+            <executions>
+              <execution>
+                <phase>prepare-package</phase>
+                <goals>
+                  <goal>add-source</goal>
+                </goals>
+                <configuration>
+                  <sources>src/premain/java</sources>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-javadoc-plugin</artifactId>
+            <configuration>
+              <additionalOptions combine.children="append">
+                <option>--add-exports=java.base/jdk.internal.access=dev.gosched</option>
+                <option>--add-exports=java.base/jdk.internal.misc=dev.gosched</option>
+                <option>--add-exports=java.base/jdk.internal.vm=dev.gosched</option>
+                <option>--add-exports=java.base/jdk.internal.vm.annotation=dev.gosched</option>
+              </additionalOptions>
+            </configuration>
           </plugin>
         </plugins>
       </build>

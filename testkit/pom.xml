@@ -10,6 +10,7 @@
   </parent>
 
   <artifactId>gosched-testkit</artifactId>
+  <name>gosched test kit</name>
   <description>Runs a test in virtual time, under many interleavings, and replays the one that fails.</description>
 
   <properties>

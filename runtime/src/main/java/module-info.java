@@ -1,7 +1,7 @@
 /** Go's G-M-P scheduler for the JVM. Run with {@code --add-opens java.base/java.lang=dev.gosched}. */
 @SuppressWarnings("module") // the test kit is compiled later
 module dev.gosched {
-    requires static transitive org.jspecify;
+    requires static org.jspecify; // not transitive, or every module that reads this one would need it to compile
     requires static java.instrument;
     requires static jdk.jfr;
     requires java.management;
@@ -9,6 +9,8 @@ module dev.gosched {
     exports dev.gosched;
     exports dev.gosched.diag;
     exports dev.gosched.sync;
+    exports dev.gosched.agent to
+            java.instrument;
     exports dev.gosched.internal.jvm to
             dev.gosched.testkit;
     exports dev.gosched.internal.sched to

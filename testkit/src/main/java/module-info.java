@@ -1,7 +1,8 @@
 /** Runs a test in virtual time, under many interleavings, and replays the one that fails. */
 module dev.gosched.testkit {
     requires transitive dev.gosched;
-    requires static transitive org.junit.jupiter.api;
+    requires static org.jspecify;
+    requires static org.junit.jupiter.api;
     requires java.instrument;
     requires net.bytebuddy.agent;
 

@@ -7,6 +7,7 @@ import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Spec;
 import picocli.CommandLine.Unmatched;
 
@@ -27,6 +28,12 @@ abstract class BenchModuleCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException {
+        if (!Home.IS_CHECKOUT) {
+            throw new ParameterException(
+                    spec.commandLine(),
+                    spec.name() + " needs a checkout of gosched's sources, and " + Home.ROOT
+                            + " is a distribution. Clone the repository and run its bin/gosched.");
+        }
         new Jvm()
                 .add("--sun-misc-unsafe-memory-access=allow") // JMH uses it.
                 .add("-Dgosched.home=" + Home.ROOT, "-cp", Home.BENCH_JAR.toString(), "dev.gosched.bench.Main")

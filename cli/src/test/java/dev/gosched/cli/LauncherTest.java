@@ -20,6 +20,8 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** The shell half of bin/gosched: finding a JDK and building. */
 class LauncherTest {
+    private static final Set<String> NOT_SOURCES = Set.of("target", ".git", "node_modules");
+
     @TempDir
     Path dir;
 
@@ -63,9 +65,9 @@ class LauncherTest {
 
     @Test
     @Timeout(240)
-    void aFreshCheckoutIsBuiltOnceAndAgainOnlyAfterAnEdit() throws Exception {
+    void aFreshCloneIsBuiltOnceAndAgainOnlyAfterAnEdit() throws Exception {
         Path checkout = dir.resolve("a user's checkout");
-        copySources(Home.ROOT, checkout);
+        cloneWithWindowsLineEndings(checkout);
         Path link = Files.createSymbolicLink(dir.resolve("link"), checkout.resolve("bin/gosched"));
         Callable<Child.Result> hello = () -> new Child(dir, link, "run", "Hello.java").run();
 
@@ -81,6 +83,23 @@ class LauncherTest {
 
         Files.writeString(checkout.resolve("cli/src/main/java/Broken.java"), "class Broken {");
         assertThat(hello.call().failure()).contains("Broken.java", "the build failed");
+    }
+
+    /** Goes through a repository of its own, so that it clones the files as they are now, committed or not. */
+    private void cloneWithWindowsLineEndings(Path checkout) throws Exception {
+        Path origin = dir.resolve("origin");
+        copySources(Home.ROOT, origin);
+        git("-C", "origin", "init");
+        git("-C", "origin", "add", ".");
+        git("-C", "origin", "-c", "user.name=test", "-c", "user.email=", "commit", "--message=All");
+        git("clone", "--config=core.autocrlf=true", origin.toUri().toString(), checkout.toString());
+    }
+
+    private void git(String... arguments) throws Exception {
+        var result = new Child(dir, Path.of("git"), arguments)
+                .env("GIT_CONFIG_GLOBAL", "/dev/null")
+                .run();
+        assertThat(result.status()).as(result.err()).isZero();
     }
 
     private Path jdk17() throws IOException {
@@ -99,7 +118,7 @@ class LauncherTest {
         if (Files.isDirectory(from)) {
             try (var entries = Files.newDirectoryStream(from)) {
                 for (Path entry : entries) {
-                    if (!Set.of("target", ".git").contains(entry.getFileName().toString())) {
+                    if (!NOT_SOURCES.contains(entry.getFileName().toString())) {
                         copySources(entry, to.resolve(entry.getFileName()));
                     }
                 }

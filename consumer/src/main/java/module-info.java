@@ -1,0 +1,4 @@
+module consumer {
+    requires dev.gosched;
+    requires java.management;
+}
