@@ -35,18 +35,20 @@ final class PrivilegedMounter implements Mounter {
         }
     }
 
-    /**
-     * This has a frame of its own on purpose. The JVM restores the top two frames of a stack together, and if one of them is
-     * interpreted, as the caller of a hot loop often is, every later switch takes its slow path.
-     */
     @Override
-    @DontInline
+    @ForceInline
     public boolean leave() {
         try {
             return (int) LEAVE.invokeExact() == 0;
         } catch (Throwable noRoomForTheStack) {
             return false;
         }
+    }
+
+    @Override
+    @DontInline
+    public boolean leaveFromOwnFrame() {
+        return leave();
     }
 
     @DontInline // the scheduler is compiled by itself, like any other code

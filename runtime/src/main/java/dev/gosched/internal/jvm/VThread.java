@@ -21,6 +21,9 @@ import org.jspecify.annotations.Nullable;
 public abstract class VThread implements Runnable, IntSupplier {
     private static final ClassLoader DEFAULT_LOADER = ClassLoader.getSystemClassLoader();
 
+    // Seldom enough to cost nothing; see Mounter.leaveFromOwnFrame.
+    private static final int OWN_FRAME_INTERVAL = 64;
+
     // Where the JDK's scheduling task, a bound method reference, keeps its thread. Found from the first one seen.
     private static volatile long taskThreadOffset;
 
@@ -30,6 +33,7 @@ public abstract class VThread implements Runnable, IntSupplier {
     // Written by the thread itself; a carrier may read it between claiming the thread and publishing its stop.
     private boolean leftDirectly;
     private boolean hasLeftDirectly;
+    private byte departures;
 
     /** Makes a thread whose code is {@link #run}. It inherits nothing from the caller. */
     @SuppressWarnings("this-escape")
@@ -218,7 +222,10 @@ public abstract class VThread implements Runnable, IntSupplier {
      */
     protected final boolean leave() {
         leftDirectly = true;
-        return arrive(Mounter.INSTANCE.leave());
+        return arrive(
+                ++departures % OWN_FRAME_INTERVAL == 0
+                        ? Mounter.INSTANCE.leaveFromOwnFrame()
+                        : Mounter.INSTANCE.leave());
     }
 
     private boolean arrive(boolean left) {
