@@ -83,10 +83,16 @@ public final class Fiber extends VThread {
             fiber = new Fiber(p.scheduler, g);
             Scope.THREADS.start(fiber.thread());
         }
-        g.fiber = fiber;
-        fiber.goroutine = g;
+        fiber.assign(g);
         IDLE.setRelease(fiber, false);
         return fiber;
+    }
+
+    /** A late waker may read the G at any moment and queue it, and an M must not then take it for unstarted. */
+    private void assign(Goroutine g) {
+        g.fiber = this;
+        VarHandle.storeStoreFence();
+        goroutine = g;
     }
 
     static Fiber adopt(Scheduler scheduler, Runnable firstTask) {
@@ -180,13 +186,12 @@ public final class Fiber extends VThread {
             if (p == null || threadLock != null) return false;
             Goroutine next = p.pollUnstarted();
             if (next != null) {
-                next.fiber = this;
-                goroutine = next;
+                assign(next);
                 m.dispatch(p, next);
                 return true;
             }
             if (!p.idleFibers.hasRoom()) return false;
-            goroutine = new StandIn(this);
+            assign(new StandIn(this));
             IDLE.setRelease(this, true);
             p.idleFibers.add(this);
         } finally {

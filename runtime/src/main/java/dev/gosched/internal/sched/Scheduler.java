@@ -386,6 +386,7 @@ public final class Scheduler extends Padded {
 
     /** There is one listener at a time; null removes it. */
     public void setListener(@Nullable SchedulerListener listener) {
+        VarHandle.releaseFence(); // Ms read the listener plainly, and must find it fully made
         this.listener = listener;
         global.onOverflow = listener == null ? null : g -> listener.queued(g, null, false, Cause.OVERFLOWED);
         VarHandle.fullFence();
