@@ -12,16 +12,20 @@ import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Queue;
+import java.util.Random;
 import java.util.concurrent.CancellationException;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import net.jqwik.api.Arbitraries;
 import net.jqwik.api.Arbitrary;
 import net.jqwik.api.Combinators;
+import net.jqwik.api.Example;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.Provide;
 import net.jqwik.api.ShrinkingMode;
+import org.opentest4j.AssertionFailedError;
 
 /** Random programs, in which each step starts a goroutine or interrupts one, must do what a sequential model does. */
 class ChannelModelTest {
@@ -52,6 +56,26 @@ class ChannelModelTest {
             @ForAll("capacities") List<Integer> capacities,
             @ForAll("programs") List<Step> program) {
         int before = Go.setMaxProcs(procs);
+        try {
+            run(program, capacities, _ -> {});
+        } finally {
+            Go.setMaxProcs(before);
+        }
+    }
+
+    @Example
+    void theModelCatchesAChannelThatReordersItsBuffer() {
+        Consumer<Chan<Integer>> reorder = chan -> {
+            var real = (Channel<Integer>) chan;
+            if (real.size() == 2 && real.senders.isEmpty() && !real.closed) real.send(real.receive());
+        };
+        assertThatThrownBy(() -> programs().generator(1000).stream(new Random(20250916))
+                        .limit(300)
+                        .forEach(program -> run(program.value(), List.of(2, 2, 2), reorder)))
+                .isInstanceOf(AssertionFailedError.class);
+    }
+
+    private static void run(List<Step> program, List<Integer> capacities, Consumer<Chan<Integer>> tamper) {
         var world = new World(capacities);
         try {
             for (Step step : program) {
@@ -61,10 +85,11 @@ class ChannelModelTest {
                     case Interrupt(int victim) -> world.interrupt(victim);
                 }
                 world.checkSizes();
+                world.chans.forEach(tamper);
             }
             while (!world.waiting.isEmpty()) world.interrupt(0);
         } finally {
-            Go.setMaxProcs(before);
+            world.waiting.forEach(party -> party.real.thread().interrupt());
         }
     }
 

@@ -21,6 +21,7 @@ import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
@@ -105,6 +106,29 @@ class RunTest {
             throw failure;
         });
         assertThat(handled.join()).isSameAs(failure);
+    }
+
+    @OnProcs
+    void aHandlerThatThrowsCostsNoPAndNoGoroutine() {
+        var handled = new AtomicInteger();
+        int goroutines = 2 * Go.maxProcs();
+        var silent = new IllegalStateException("the handler fails", null) {
+            @Override
+            public void printStackTrace() {
+                handled.incrementAndGet();
+            }
+        };
+        for (int i = 0; i < goroutines; i++) {
+            go(() -> {
+                Thread.currentThread().setUncaughtExceptionHandler((_, _) -> {
+                    throw silent;
+                });
+                throw silent;
+            });
+        }
+        Await.until("both failures of each are printed", () -> handled.get() == 2 * goroutines);
+        go(throwing(failure));
+        assertThat(uncaught.next()).isSameAs(failure);
     }
 
     @OnProcs
