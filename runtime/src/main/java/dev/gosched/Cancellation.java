@@ -227,7 +227,15 @@ final class Cancellation {
         protected void fire(long now) {
             Cancellation child = end(owner(), causeOnExpiry, true);
             if (child == null) unlink();
-            else scheduler.spawn(new BodyGoroutine(Scope.ROOT, () -> endSubtree(child)));
+            else endLater(child);
+        }
+
+        private void endLater(Cancellation child) {
+            try {
+                scheduler.spawn(new BodyGoroutine(Scope.ROOT, () -> endSubtree(child)));
+            } catch (OutOfMemoryError notStarted) {
+                endSubtree(child);
+            }
         }
     }
 }

@@ -53,9 +53,14 @@ final class FunctionTimer extends Timeout implements Timer {
     @Override
     protected void fire(long now) {
         lock.lock();
-        boolean isDue = due != STOPPED && due <= now;
-        if (isDue) due = STOPPED;
-        lock.unlock();
-        if (isDue) scheduler.spawn(new BodyGoroutine(scope, body));
+        try {
+            if (due == STOPPED || due > now) return;
+            scheduler.spawn(new BodyGoroutine(scope, body));
+            due = STOPPED;
+        } catch (OutOfMemoryError notStarted) {
+            postpone(scheduler);
+        } finally {
+            lock.unlock();
+        }
     }
 }

@@ -153,12 +153,16 @@ public final class Task<T extends @Nullable Object> {
         CompletableFuture<T> dependent;
         synchronized (this) {
             boolean asAsked = cancelled && (thrown == null || byInterrupt);
-            failure = asAsked ? new CancellationException("the task was cancelled") : thrown;
             runner = null;
             ended = true;
             dependent = future;
-            if (failure != null && !asAsked && !expected && supervised == null)
-                unread = new UnreadFailure(this, failure);
+            try {
+                failure = asAsked ? new CancellationException("the task was cancelled") : thrown;
+                if (failure != null && !asAsked && !expected && supervised == null)
+                    unread = new UnreadFailure(this, failure);
+            } catch (OutOfMemoryError e) { // the task must end all the same
+                if (failure == null) failure = e;
+            }
         }
         done.close();
         if (supervised != null) supervised.ended(failure);

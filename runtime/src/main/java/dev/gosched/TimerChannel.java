@@ -124,6 +124,8 @@ final class TimerChannel extends Channel<Instant> {
                     if (receiver != null) advance();
                 }
                 followReceivers();
+            } catch (OutOfMemoryError e) {
+                postpone(scheduler);
             } finally {
                 unlock();
                 if (receiver != null) receiver.complete(value);

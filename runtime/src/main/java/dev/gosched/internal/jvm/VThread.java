@@ -165,8 +165,12 @@ public abstract class VThread implements Runnable, IntSupplier {
         if (thread.isInterrupted() || UNSAFE.getBooleanVolatile(carrier, INTERRUPTED)) copyInterruptStatusTo(carrier);
     }
 
-    /** Lets the JDK finish with a thread that ended or left its way. It may take locks and submit the thread. */
-    public final void publishJdkStop() {
+    /**
+     * Lets the JDK finish with a thread that ended or left its way. It may take locks and submit the thread.
+     *
+     * @return true if there was no memory for its timeout, so that it wakes early and the caller must queue it
+     */
+    public final boolean publishJdkStop() {
         try {
             if (isDone()) {
                 UNSAFE.putReference(continuation, STACK, null);
@@ -174,6 +178,10 @@ public abstract class VThread implements Runnable, IntSupplier {
             } else {
                 AFTER_YIELD.invokeExact((Object) thread);
             }
+            return false;
+        } catch (OutOfMemoryError e) {
+            return UNSAFE.compareAndSetInt(thread, STATE, TIMED_PARKING, UNPARKED)
+                    || UNSAFE.compareAndSetInt(thread, STATE, TIMED_WAITING, UNBLOCKED);
         } catch (Throwable e) {
             throw Jdk.unchecked(e);
         }

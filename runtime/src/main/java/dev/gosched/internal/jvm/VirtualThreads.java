@@ -18,6 +18,7 @@ final class VirtualThreads {
     static final int PARKING = constant("PARKING");
     static final int PARKED = constant("PARKED");
     static final int TIMED_PARKING = constant("TIMED_PARKING");
+    static final int TIMED_WAITING = constant("TIMED_WAITING");
     static final int UNPARKED = constant("UNPARKED");
     static final int YIELDING = constant("YIELDING");
     static final int YIELDED = constant("YIELDED");

@@ -3,6 +3,7 @@ package dev.gosched.internal.sched;
 import dev.gosched.internal.jvm.Carrier;
 import dev.gosched.internal.jvm.Jdk;
 import dev.gosched.internal.jvm.VThread;
+import dev.gosched.internal.sched.queue.GlobalRunQueue.Stranded;
 import dev.gosched.internal.sched.queue.Handles;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
@@ -13,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * The virtual thread that a goroutine runs on. One that gosched made runs goroutine after goroutine, as Go reuses dead
  * Gs. One that it <em>adopted</em> is somebody's plain virtual thread, which stays one goroutine for life.
  */
-public final class Fiber extends VThread {
+public final class Fiber extends VThread implements Stranded<Goroutine> {
     private static final VarHandle IDLE = Handles.field(MethodHandles.lookup(), "idle", boolean.class);
 
     static {
@@ -48,6 +49,9 @@ public final class Fiber extends VThread {
 
     @Nullable
     Fiber nextListed;
+
+    // Guarded by the global queue.
+    private @Nullable Stranded<Goroutine> nextStranded;
 
     private Fiber(Scheduler scheduler, Goroutine first) {
         super(scheduler.pool);
@@ -124,6 +128,21 @@ public final class Fiber extends VThread {
         return stoppedAt;
     }
 
+    @Override
+    public Goroutine strandedItem() {
+        return goroutine;
+    }
+
+    @Override
+    public @Nullable Stranded<Goroutine> nextStranded() {
+        return nextStranded;
+    }
+
+    @Override
+    public void setNextStranded(@Nullable Stranded<Goroutine> next) {
+        nextStranded = next;
+    }
+
     // The life of the thread
 
     @Override
@@ -194,6 +213,8 @@ public final class Fiber extends VThread {
             assign(new StandIn(this));
             IDLE.setRelease(this, true);
             p.idleFibers.add(this);
+        } catch (OutOfMemoryError cannotBeCached) {
+            return false;
         } finally {
             m.gate.exit();
         }
@@ -333,13 +354,9 @@ public final class Fiber extends VThread {
 
     /** Like {@code LockSupport.unpark}. If the look at the state is stale, the M that finds the entry unparks it. */
     void wake() {
-        try {
-            if (scheduler.settings.directSwitch() && isParked()) {
-                scheduler.ready(goroutine);
-                return;
-            }
-        } catch (OutOfMemoryError queueCannotGrow) {
-            // The JDK's way keeps trying.
+        if (scheduler.settings.directSwitch() && isParked()) {
+            scheduler.ready(goroutine);
+            return;
         }
         unpark();
         Scheduler.switchPoint();

@@ -258,7 +258,7 @@ public final class Machine extends Carrier {
         try {
             return Fiber.lendTo(g, p);
         } catch (OutOfMemoryError e) {
-            p.runQueue.push(g); // others go first, and may free some memory
+            p.runQueue.putBack(g); // others go first, and may free some memory
             throw e;
         }
     }
@@ -302,8 +302,9 @@ public final class Machine extends Carrier {
 
     private void publishOutsideGate(Fiber fiber) {
         gate.exit();
-        fiber.publishJdkStop();
+        boolean runnable = fiber.publishJdkStop();
         enterGate();
+        if (runnable) scheduler.strand(fiber.goroutine());
     }
 
     private void noteStop(Fiber fiber) {

@@ -144,11 +144,25 @@ public final class Processors {
         active = new Active(Arrays.copyOf(everMade, count), new StealOrder(count));
     }
 
-    /** Takes a P that the caller holds out of service. */
+    /** Takes a P that the caller holds out of service. For want of memory it goes idle, and its next holder tries again. */
     void retire(Processor p) {
-        for (Goroutine g; (g = p.pollLocal()) != null; ) scheduler.queueGlobally(g, Cause.RETIRED);
-        p.timers.moveAllTo(first().timers);
-        p.retired = true;
-        scheduler.idle.lookAgain();
+        if (drain(p)) {
+            p.retired = true;
+            scheduler.idle.lookAgain();
+        } else {
+            scheduler.idle.release(p);
+        }
+    }
+
+    private boolean drain(Processor p) {
+        for (Goroutine g; (g = p.pollLocal()) != null; ) {
+            if (!scheduler.moveToGlobal(p, g, Cause.RETIRED)) return false;
+        }
+        try {
+            p.timers.moveAllTo(first().timers);
+            return true;
+        } catch (OutOfMemoryError heapCannotGrow) {
+            return false;
+        }
     }
 }

@@ -14,6 +14,7 @@ import dev.gosched.internal.sched.queue.Padded;
 import java.lang.invoke.VarHandle;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.LongAdder;
@@ -154,14 +155,22 @@ public final class Scheduler extends Padded {
         return PlainThreads.create(pool, task);
     }
 
-    /** Queues a G that was waiting, from any thread. */
+    /** Queues a G that was waiting, from any thread, even with no memory. */
     void ready(Goroutine g) {
         Machine m = Machine.enter();
         try {
             enqueue(m, processorOf(m), g, Cause.WOKEN);
+        } catch (OutOfMemoryError queueCannotGrow) {
+            strand(g);
         } finally {
             Machine.exit(m);
         }
+    }
+
+    /** Queues a G that has started, with no memory. */
+    void strand(Goroutine g) {
+        global.addStranded(Objects.requireNonNull(g.fiber));
+        idle.wake();
     }
 
     private @Nullable Processor processorOf(@Nullable Machine m) {
@@ -206,11 +215,30 @@ public final class Scheduler extends Padded {
         idle.wake();
     }
 
+    /** Passes on a G that was just taken from a P. False if it stays there for want of memory. */
+    boolean moveToGlobal(Processor p, Goroutine g, Cause cause) {
+        try {
+            queueGlobally(g, cause);
+            return true;
+        } catch (OutOfMemoryError queueCannotGrow) {
+            p.runQueue.putBack(g);
+            return false;
+        }
+    }
+
     /**
      * Queues a G that has just yielded on the calling M. It stays on its P, behind that P's share of the global queue, so
      * that yielding takes no shared lock and still lets everything else go first.
      */
     void requeue(Machine m, Goroutine g) {
+        try {
+            queueYielded(m, g);
+        } catch (OutOfMemoryError queueCannotGrow) {
+            strand(g);
+        }
+    }
+
+    private void queueYielded(Machine m, Goroutine g) {
         Processor p = m.processor();
         if (m.gate.has(Gate.YIELD)) {
             hogs.addUnmounted(m, g);

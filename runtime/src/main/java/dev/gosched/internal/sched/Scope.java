@@ -29,6 +29,7 @@ public class Scope {
     /** Whoever makes a scope must cancel it in the end, or it is never collected. */
     @SuppressWarnings("this-escape")
     protected Scope() {
+        stripes.set(0, new FiberList());
         OPEN.add(this);
     }
 
@@ -96,7 +97,11 @@ public class Scope {
         Machine m = Machine.current();
         Processor p = m == null ? null : m.processor();
         int stripe = p == null ? 0 : p.id() & (STRIPES - 1);
-        if (stripes.get(stripe) == null) stripes.compareAndSet(stripe, null, new FiberList());
-        return stripes.get(stripe);
+        try {
+            if (stripes.get(stripe) == null) stripes.compareAndSet(stripe, null, new FiberList());
+            return stripes.get(stripe);
+        } catch (OutOfMemoryError e) {
+            return stripes.get(0);
+        }
     }
 }

@@ -62,7 +62,11 @@ public final class ThreadLock {
             if (machine.hog != null) return;
             Processor p = machine.detach();
             wantsProcessor.set(true);
-            fiber.scheduler.queueGlobally(fiber.goroutine(), Cause.YIELDED);
+            try {
+                fiber.scheduler.queueGlobally(fiber.goroutine(), Cause.YIELDED);
+            } catch (OutOfMemoryError queueCannotGrow) {
+                fiber.scheduler.strand(fiber.goroutine());
+            }
             if (p != null) fiber.scheduler.idle.release(p);
             awaitProcessor();
         } finally {

@@ -62,7 +62,7 @@ final class WorkFinder {
             return null;
         }
         Goroutine chained = p.take(Processor.END_SLICE) ? p.runQueue.pollNext() : null;
-        if (chained != null) scheduler.queueGlobally(chained, Cause.SLICE_ENDED);
+        if (chained != null) scheduler.moveToGlobal(p, chained, Cause.SLICE_ENDED);
         return scheduler.hogs.resumeIfRequested(m, p);
     }
 
@@ -70,7 +70,9 @@ final class WorkFinder {
 
     private @Nullable Goroutine pollGlobal(Processor p) {
         p.passGlobalQueuesTurn();
-        return p.inNewSlice(scheduler.global.poll());
+        if (scheduler.global.isEmpty()) return null;
+        // A G that has not started needs room in the ring, in case there is no memory for its thread.
+        return p.inNewSlice(scheduler.global.poll(/* strandedOnly= */ !p.runQueue.tryMakeRoom()));
     }
 
     private @Nullable Goroutine takeGlobalShare(Processor p) {
@@ -97,7 +99,7 @@ final class WorkFinder {
             int budget = Math.max(1, TIMER_BATCH - p.runQueue.size());
             while (budget-- > 0 && holds(p) && (timer = owner.timers.pollDue(now)) != null) {
                 m.gate.exit(); // the JDK's timer tasks take monitors
-                timer.fire(now);
+                timer.fireSurely(now);
                 m.enterGate();
             }
         } finally {

@@ -19,10 +19,37 @@ public final class GlobalRunQueue<T> extends Padded {
     private final SpinLock lock = new SpinLock();
     private Segment first = new Segment(SEGMENT_LENGTH);
     private Segment last = first;
+    private @Nullable Stranded<T> firstStranded;
+    private @Nullable Stranded<T> lastStranded;
     private volatile int size;
 
     /** Told of each item that a ring is about to spill here. */
     public @Nullable Consumer<? super T> onOverflow;
+
+    /** An item's holder that is its own link, and so can be queued when there is no memory. */
+    public interface Stranded<T> {
+        T strandedItem();
+
+        /** Null unless it is queued. The last one leads to itself. */
+        @Nullable
+        Stranded<T> nextStranded();
+
+        void setNextStranded(@Nullable Stranded<T> next);
+    }
+
+    /** Adds ahead of all ordinary items, with a full fence and no memory, unless it is here already. */
+    public void addStranded(Stranded<T> holder) {
+        lock.acquire();
+        boolean isNew = holder.nextStranded() == null;
+        if (isNew) {
+            holder.setNextStranded(holder);
+            if (lastStranded != null) lastStranded.setNextStranded(holder);
+            else firstStranded = holder;
+            lastStranded = holder;
+        }
+        size = size + (isNew ? 1 : 0);
+        lock.release();
+    }
 
     /** Adds with a full fence. It happens whole or, for want of memory, not at all. */
     public void add(T item) {
@@ -48,10 +75,14 @@ public final class GlobalRunQueue<T> extends Padded {
     }
 
     public @Nullable T poll() {
+        return poll(false);
+    }
+
+    public @Nullable T poll(boolean strandedOnly) {
         if (isEmpty()) return null;
         lock.acquire();
         T item = null;
-        if (size > 0) {
+        if (strandedOnly ? firstStranded != null : size > 0) {
             item = removeFirst();
             SIZE.setRelease(this, size - 1);
         }
@@ -102,6 +133,7 @@ public final class GlobalRunQueue<T> extends Padded {
 
     @SuppressWarnings("unchecked")
     private T removeFirst() {
+        if (firstStranded != null) return removeStranded(firstStranded);
         while (first.start == first.end) {
             Segment drained = first;
             first = Objects.requireNonNull(drained.next);
@@ -110,6 +142,13 @@ public final class GlobalRunQueue<T> extends Padded {
         T item = (T) Objects.requireNonNull(first.items[first.start]);
         first.items[first.start++] = null;
         return item;
+    }
+
+    private T removeStranded(Stranded<T> holder) {
+        if (holder == lastStranded) lastStranded = null;
+        firstStranded = lastStranded == null ? null : holder.nextStranded();
+        holder.setNextStranded(null);
+        return holder.strandedItem();
     }
 
     static final class Segment {

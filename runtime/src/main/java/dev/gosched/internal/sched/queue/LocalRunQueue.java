@@ -49,10 +49,27 @@ public final class LocalRunQueue<T> extends Padded {
      */
     @SuppressWarnings("unchecked")
     public @Nullable T pushNext(T item) {
-        makeRoom();
+        if (next != null) makeRoom(); // only the owner fills it
         T displaced = (T) NEXT.getAndSet(this, item);
         if (displaced != null) append(displaced);
         return displaced;
+    }
+
+    /** False if the ring is full, and there is no memory to spill it. */
+    public boolean tryMakeRoom() {
+        try {
+            makeRoom();
+            return true;
+        } catch (OutOfMemoryError e) {
+            return false;
+        }
+    }
+
+    /** Adds to the tail with no memory, given that the ring has room or {@code next} is empty. */
+    public void putBack(T item) {
+        T oldest = room() == 0 ? poll() : null;
+        append(item);
+        if (oldest != null) pushNext(oldest);
     }
 
     /** Takes from {@code next} alone. A thief may call this too. */

@@ -1,0 +1,173 @@
+package dev.gosched;
+
+import static dev.gosched.Go.go;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.gosched.internal.sched.Scheduler;
+import dev.gosched.sync.Mutex;
+import dev.gosched.testing.Await;
+import dev.gosched.testing.ChildJvm;
+import java.time.Duration;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** Each scenario meets a heap with no byte free, in a JVM of its own, and must then finish once the heap is freed. */
+class OutOfMemoryTest {
+    // More than a P's ring holds, so that it must spill.
+    private static final int CROWD = 300;
+    private static final Duration DELAY = Duration.ofMillis(100);
+    private static final long SHORTAGE_NANOS = 500_000_000;
+
+    private static final AtomicInteger EXPECTED = new AtomicInteger();
+    private static final AtomicInteger DONE = new AtomicInteger();
+
+    @SuppressWarnings("UnusedVariable") // it is there to be reachable
+    private static volatile Object ballast;
+
+    private static volatile boolean rehearsal;
+    private static volatile boolean shortageHasBegun;
+
+    @ParameterizedTest
+    @EnumSource
+    void nothingIsLost(Scenario scenario) {
+        var child = ChildJvm.of(OutOfMemoryTest.class)
+                .flags("-Xmx10m", "-XX:+UseSerialGC", "-XX:-UseTLAB", "-XX:TieredStopAtLevel=1")
+                .flags("-Dgosched.procs=1", "-Dgosched.slice=60s");
+        assertThat(child.run(scenario.name()).succeeded()).isEqualTo("all accounted for");
+    }
+
+    /** Runs in a goroutine, says how many things must happen, and calls {@link #fillHeap}. */
+    enum Scenario {
+        A_GOROUTINE_FAILS(() -> {
+            var mutex = new Mutex();
+            Task<Object> task = Go.async(() -> {
+                mutex.lock();
+                try {
+                    fillHeap();
+                    throw new IllegalStateException();
+                } finally {
+                    mutex.unlock();
+                }
+            });
+            EXPECTED.incrementAndGet();
+            try {
+                task.await();
+            } catch (OutOfMemoryError | IllegalStateException expected) {
+                if (mutex.tryLock()) DONE.incrementAndGet();
+            }
+        }),
+        A_BUFFER_CANNOT_GROW(() -> {
+            Chan<Boolean> chan = Chan.buffered(CROWD);
+            Body send = () -> chan.send(true);
+            send.run();
+            EXPECTED.incrementAndGet();
+            fillHeap();
+            repeatUntilRefused(send);
+            while (chan.tryReceive() != null) DONE.incrementAndGet();
+        }),
+        A_QUEUE_CANNOT_TAKE_A_SPAWN(() -> {
+            Body count = DONE::incrementAndGet;
+            Body spawn = () -> go(count);
+            for (int i = 0; i < 257; i++) spawn.run(); // the ring and runnext
+            EXPECTED.addAndGet(257);
+            fillHeap();
+            repeatUntilRefused(spawn);
+            Go.yieldNow();
+        }),
+        A_QUEUE_CANNOT_TAKE_A_WAKE_UP(() -> {
+            Chan<Boolean> start = Chan.unbuffered();
+            var waiting = new AtomicInteger();
+            for (int i = 0; i < CROWD; i++) {
+                EXPECTED.incrementAndGet();
+                go(() -> {
+                    waiting.incrementAndGet();
+                    start.receiveOrNull();
+                    Go.yieldNow();
+                    DONE.incrementAndGet();
+                });
+            }
+            while (waiting.get() < CROWD) Go.yieldNow();
+            fillHeap();
+            start.close();
+            Go.yieldNow();
+        }),
+        A_FUNCTION_TIMER_FIRES(() -> {
+            Go.afterFunc(DELAY, DONE::incrementAndGet);
+            EXPECTED.incrementAndGet();
+            fillHeap();
+        }),
+        A_CHANNEL_TIMER_FIRES(() -> {
+            EXPECTED.incrementAndGet();
+            go(() -> {
+                Go.after(DELAY).receive();
+                DONE.incrementAndGet();
+            });
+            Go.yieldNow();
+            fillHeap();
+        }),
+        THE_JDK_CANNOT_SET_A_TIMEOUT(() -> {
+            EXPECTED.incrementAndGet();
+            for (int i = 0; i < 2; i++) { // the first leaves room for the stack
+                if (i == 1) fillHeap();
+                LockSupport.parkNanos(1_000_000);
+            }
+            DONE.incrementAndGet();
+        });
+
+        @SuppressWarnings("ImmutableEnumChecker")
+        private final Body body;
+
+        Scenario(Body body) {
+            this.body = body;
+        }
+    }
+
+    public static void main(String[] args) {
+        Thread.setDefaultUncaughtExceptionHandler((_, failure) -> {
+            if (!(failure instanceof OutOfMemoryError)) Runtime.getRuntime().halt(1);
+        });
+        Scenario scenario = Scenario.valueOf(args[0]);
+        rehearsal = true; // the JVM needs memory to link code, the first time that it runs
+        play(scenario);
+        rehearsal = false;
+        play(scenario);
+        Await.until("the P is idle", () -> Scheduler.shared().stats().idleProcs() == 1);
+        System.out.println("all accounted for");
+    }
+
+    private static void play(Scenario scenario) {
+        shortageHasBegun = false;
+        go(scenario.body);
+        while (!shortageHasBegun) LockSupport.parkNanos(1_000_000);
+        if (!rehearsal) LockSupport.parkNanos(SHORTAGE_NANOS);
+        ballast = null;
+        Await.until("all has happened", () -> Go.goroutineCount() == 0 && DONE.get() >= EXPECTED.get());
+        if (DONE.get() != EXPECTED.get()) throw new AssertionError("something happened twice");
+    }
+
+    private static void fillHeap() {
+        for (int length = 1 << 16; length > 0 && !rehearsal; ) {
+            try {
+                Object[] link = new Object[length];
+                link[0] = ballast;
+                ballast = link;
+            } catch (OutOfMemoryError full) {
+                length /= 16;
+            }
+        }
+        shortageHasBegun = true;
+    }
+
+    private static void repeatUntilRefused(Body operation) throws Throwable {
+        try {
+            for (int i = 1; i < CROWD; i++) {
+                operation.run();
+                EXPECTED.incrementAndGet();
+            }
+        } catch (OutOfMemoryError refused) {
+            // It must have had no effect.
+        }
+    }
+}
