@@ -240,8 +240,12 @@ public abstract class VThread implements Runnable, IntSupplier {
         UNSAFE.storeFence();
         leftDirectly = false;
         hasLeftDirectly = true;
-        if (!left) UNSAFE.putIntVolatile(thread, STATE, RUNNING);
         return left;
+    }
+
+    /** Calls off a park or yield of ours for which the thread could not leave. The JDK calls off its own. */
+    protected final void stay() {
+        UNSAFE.putIntVolatile(thread, STATE, RUNNING);
     }
 
     /** Wipes all that one task could leave on the thread for the next. Checks first, since most leave nothing. */

@@ -286,6 +286,7 @@ public final class Fiber extends VThread implements Stranded<Goroutine> {
     }
 
     private void finishPark(boolean left) {
+        if (!left) stay();
         Machine.own().gate.exit();
         if (!left) parkInPlace();
     }
@@ -316,7 +317,7 @@ public final class Fiber extends VThread implements Stranded<Goroutine> {
     void yieldNow() {
         if (enterGateToLeave()) {
             beginYield();
-            leave();
+            if (!leave()) stay();
             Machine.own().gate.exit();
         } else {
             yieldThroughJdk();
