@@ -17,7 +17,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 class OutOfMemoryTest {
     // More than a P's ring holds, so that it must spill.
     private static final int CROWD = 300;
-    private static final Duration DELAY = Duration.ofMillis(100);
+    private static final Duration DELAY = Duration.ofMillis(300);
     private static final long SHORTAGE_NANOS = 500_000_000;
 
     private static final AtomicInteger EXPECTED = new AtomicInteger();
@@ -26,19 +26,22 @@ class OutOfMemoryTest {
     @SuppressWarnings("UnusedVariable") // it is there to be reachable
     private static volatile Object ballast;
 
+    @SuppressWarnings("UnusedVariable")
+    private static volatile Object spare;
+
     private static volatile boolean rehearsal;
-    private static volatile boolean shortageHasBegun;
+    private static volatile boolean ready;
 
     @ParameterizedTest
     @EnumSource
     void nothingIsLost(Scenario scenario) {
         var child = ChildJvm.of(OutOfMemoryTest.class)
                 .flags("-Xmx10m", "-XX:+UseSerialGC", "-XX:-UseTLAB", "-XX:TieredStopAtLevel=1")
-                .flags("-Dgosched.procs=1", "-Dgosched.slice=60s");
+                .flags("-XX:MarkSweepDeadRatio=0", "-Dgosched.procs=1", "-Dgosched.slice=60s");
         assertThat(child.run(scenario.name()).succeeded()).isEqualTo("all accounted for");
     }
 
-    /** Runs in a goroutine, says how many things must happen, and calls {@link #fillHeap}. */
+    /** Runs in a goroutine, says how many things must happen, and sets {@link #ready} for the shortage. */
     enum Scenario {
         A_GOROUTINE_FAILS(() -> {
             var mutex = new Mutex();
@@ -96,24 +99,25 @@ class OutOfMemoryTest {
         A_FUNCTION_TIMER_FIRES(() -> {
             Go.afterFunc(DELAY, DONE::incrementAndGet);
             EXPECTED.incrementAndGet();
-            fillHeap();
+            ready = true;
         }),
         A_CHANNEL_TIMER_FIRES(() -> {
             EXPECTED.incrementAndGet();
-            go(() -> {
-                Go.after(DELAY).receive();
-                DONE.incrementAndGet();
-            });
-            Go.yieldNow();
-            fillHeap();
+            go(() -> ready = true);
+            Go.after(DELAY).receive();
+            DONE.incrementAndGet();
         }),
         THE_JDK_CANNOT_SET_A_TIMEOUT(() -> {
             EXPECTED.incrementAndGet();
-            for (int i = 0; i < 2; i++) { // the first leaves room for the stack
-                if (i == 1) fillHeap();
-                LockSupport.parkNanos(1_000_000);
+            for (int room = 0; room < 1200; room += 40) { // at some point, enough for the stack and no more
+                spare = new byte[room];
+                exhaustHeap();
+                spare = null;
+                LockSupport.parkNanos(1000);
+                ballast = null;
             }
             DONE.incrementAndGet();
+            ready = true;
         });
 
         @SuppressWarnings("ImmutableEnumChecker")
@@ -125,8 +129,12 @@ class OutOfMemoryTest {
     }
 
     public static void main(String[] args) {
-        Thread.setDefaultUncaughtExceptionHandler((_, failure) -> {
-            if (!(failure instanceof OutOfMemoryError)) Runtime.getRuntime().halt(1);
+        Thread.setDefaultUncaughtExceptionHandler((thread, failure) -> {
+            // An observer's thread may be linking its code as the heap fills.
+            if (failure instanceof OutOfMemoryError || (failure instanceof LinkageError && !thread.isVirtual())) return;
+            ballast = null;
+            failure.printStackTrace();
+            Runtime.getRuntime().halt(1);
         });
         Scenario scenario = Scenario.valueOf(args[0]);
         rehearsal = true; // the JVM needs memory to link code, the first time that it runs
@@ -138,9 +146,10 @@ class OutOfMemoryTest {
     }
 
     private static void play(Scenario scenario) {
-        shortageHasBegun = false;
+        ready = false;
         go(scenario.body);
-        while (!shortageHasBegun) LockSupport.parkNanos(1_000_000);
+        while (!ready) LockSupport.parkNanos(1_000_000);
+        exhaustHeap();
         if (!rehearsal) LockSupport.parkNanos(SHORTAGE_NANOS);
         ballast = null;
         Await.until("all has happened", () -> Go.goroutineCount() == 0 && DONE.get() >= EXPECTED.get());
@@ -148,6 +157,11 @@ class OutOfMemoryTest {
     }
 
     private static void fillHeap() {
+        exhaustHeap();
+        ready = true;
+    }
+
+    private static void exhaustHeap() {
         for (int length = 1 << 16; length > 0 && !rehearsal; ) {
             try {
                 Object[] link = new Object[length];
@@ -157,7 +171,6 @@ class OutOfMemoryTest {
                 length /= 16;
             }
         }
-        shortageHasBegun = true;
     }
 
     private static void repeatUntilRefused(Body operation) throws Throwable {

@@ -15,6 +15,9 @@ import javax.management.MBeanServerFactory;
 final class Chores implements Runnable {
     private static final long PERIOD = 1_000_000_000;
 
+    // A class that runs out of memory as it is initialised stays broken, and a look may initialise the JDK's.
+    private static final long HEADROOM_BYTES = 2 << 20;
+
     private static volatile boolean followsLatency;
 
     private final Scheduler scheduler;
@@ -49,7 +52,8 @@ final class Chores implements Runnable {
         while (true) {
             pause(PERIOD);
             try {
-                look();
+                Runtime heap = Runtime.getRuntime();
+                if (heap.maxMemory() - heap.totalMemory() + heap.freeMemory() > HEADROOM_BYTES) look();
             } catch (OutOfMemoryError noRoom) {
                 // The next look may find memory.
             } catch (RuntimeException | ReflectiveOperationException | LinkageError failure) {
