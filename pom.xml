@@ -38,6 +38,7 @@
     <module>micrometer</module>
     <module>cli</module>
     <module>bench</module>
+    <module>verify</module>
     <module>doctest</module>
   </modules>
 

@@ -1,0 +1,182 @@
+package dev.gosched.verify;
+
+import static dev.gosched.internal.sched.queue.TimerHeap.NEVER;
+import static dev.gosched.verify.Mutation.RESTING_DOES_NOT_LOOK_AGAIN;
+import static dev.gosched.verify.Mutation.SPINNER_DOES_NOT_PASS_ITS_DUTY_ON;
+import static dev.gosched.verify.Mutation.WATCHER_IS_NOT_ALERTED;
+import static dev.gosched.verify.Mutation.WATCHER_KEEPS_NO_LOOKOUT;
+
+import dev.gosched.internal.sched.queue.IdleProtocol;
+import dev.gosched.internal.sched.queue.IdleProtocol.Worker;
+import java.util.concurrent.CancellationException;
+import org.junit.jupiter.api.Test;
+
+/** No wake-up is lost. There is no sysmon here, and no idle timeout, to cover one up. */
+class IdleModelTest {
+    private static final long SOON = 10;
+    private static final long TOO_LATE = 1_000_000;
+
+    @Test
+    void workThatArrivesAsAnMGivesUpIsRun() {
+        Model.check(
+                () -> {
+                    var pool = new Pool(1, NEVER, NEVER);
+                    pool.submit();
+                    pool.finishAfter(1);
+                },
+                RESTING_DOES_NOT_LOOK_AGAIN);
+    }
+
+    @Test
+    void workThatCountedOnASpinnerGetsAnMOfItsOwn() {
+        Model.check(
+                () -> {
+                    var pool = new Pool(2, NEVER, NEVER);
+                    pool.submit();
+                    pool.submit();
+                    pool.finishAfter(2);
+                },
+                SPINNER_DOES_NOT_PASS_ITS_DUTY_ON);
+    }
+
+    @Test
+    void theWatcherHearsOfAnEarlierTimer() {
+        Model.check(
+                () -> {
+                    var pool = new Pool(1, TOO_LATE, NEVER);
+                    pool.timer = SOON;
+                    pool.idle.wakeBy(SOON);
+                    pool.finishAfter(1);
+                },
+                WATCHER_IS_NOT_ALERTED);
+    }
+
+    @Test
+    void aHandOffThatWakesNobodyIsFoundByTheLookout() {
+        Model.check(
+                () -> {
+                    var pool = new Pool(1, NEVER, SOON);
+                    pool.handedOff = true;
+                    pool.idle.wakeUnlessLookingOut();
+                    pool.finishAfter(1);
+                },
+                WATCHER_KEEPS_NO_LOOKOUT);
+    }
+
+    /** Ps, of which one begins with a spinning M. A task keeps its M to the end, so each needs another. */
+    private static final class Pool implements IdleProtocol.Host<Integer> {
+        final IdleProtocol<Integer> idle = new IdleProtocol<>(this, 2 * TOO_LATE);
+        volatile long timer;
+        volatile boolean handedOff;
+        private final Actor[] machines = new Actor[4];
+        private int started;
+        private int begun;
+        private volatile int queued;
+        private volatile long now;
+        private volatile long lookout;
+        private volatile boolean over;
+
+        Pool(int procs, long timer, long lookout) {
+            for (int p = 0; p < procs; p++) idle.release(p);
+            this.timer = timer;
+            this.lookout = lookout;
+            idle.wake();
+        }
+
+        void submit() {
+            synchronized (this) {
+                queued = queued + 1;
+            }
+            idle.wake();
+        }
+
+        void finishAfter(int tasks) {
+            synchronized (this) {
+                while (begun < tasks) pause();
+                over = true;
+            }
+            for (int i = 0; i < machines.length && machine(i) != null; i++) {
+                machine(i).unpark();
+                machine(i).finish();
+            }
+        }
+
+        private synchronized Actor machine(int index) {
+            return machines[index];
+        }
+
+        @SuppressWarnings("WaitNotInLoop")
+        private void pause() {
+            try {
+                wait();
+            } catch (InterruptedException e) {
+                throw new IllegalStateException(e);
+            }
+        }
+
+        private void work(Integer first) {
+            var worker = new Worker<Integer>(Thread.currentThread(), true);
+            try {
+                for (Integer p = first; !take(); ) p = idle.rest(worker, p, now < lookout ? lookout : NEVER);
+            } catch (CancellationException scenarioIsOver) {
+                return;
+            }
+            idle.stopSpinning(worker);
+            synchronized (this) {
+                begun++;
+                notifyAll();
+            }
+        }
+
+        private synchronized boolean take() {
+            if (timer <= now) timer = NEVER;
+            else if (handedOff) handedOff = false;
+            else if (queued > 0) queued = queued - 1;
+            else return false;
+            return true;
+        }
+
+        @Override
+        public boolean hasWork(boolean besidesLookout) {
+            return queued > 0 || (handedOff && !besidesLookout);
+        }
+
+        @Override
+        public long nextTimer() {
+            return timer;
+        }
+
+        @Override
+        public boolean isPolling() {
+            return false;
+        }
+
+        @Override
+        public long now() {
+            if (over) throw new CancellationException();
+            return now;
+        }
+
+        @Override
+        public synchronized boolean startWorker(Integer processor) {
+            machines[started++] = Actor.start(() -> work(processor));
+            return true;
+        }
+
+        /** A short wait passes, at any point of the interleaving; a long one never does. */
+        @Override
+        public boolean watch(Worker<Integer> watcher, long nanos) {
+            if (nanos <= SOON) now = SOON;
+            else Seams.park();
+            return false;
+        }
+
+        @Override
+        public void alert(Worker<Integer> worker) {
+            Seams.unpark(worker.thread);
+        }
+
+        @Override
+        public void becameBusy(boolean last) {}
+    }
+}
