@@ -17,6 +17,9 @@ final class FunctionTimer extends Timeout implements Timer {
     private final Body body;
     private long due = STOPPED;
 
+    // A reset to a later time leaves the timer where it is in the heap, to be moved when it comes up.
+    private long armedFor;
+
     FunctionTimer(Scope scope, Body body) {
         this.scope = scope;
         this.body = body;
@@ -42,7 +45,7 @@ final class FunctionTimer extends Timeout implements Timer {
         try {
             boolean wasPending = due != STOPPED;
             if (newDue == STOPPED) disarm();
-            else arm(scheduler, newDue);
+            else if (newDue < armedFor || !isInHeap()) armFor(newDue);
             due = newDue;
             return wasPending;
         } finally {
@@ -50,10 +53,16 @@ final class FunctionTimer extends Timeout implements Timer {
         }
     }
 
+    private void armFor(long time) {
+        arm(scheduler, time);
+        armedFor = time;
+    }
+
     @Override
     protected void fire(long now) {
         lock.lock();
         try {
+            if (due > now && !isInHeap()) armFor(due);
             if (due == STOPPED || due > now) return;
             scheduler.spawn(new BodyGoroutine(scope, body));
             due = STOPPED;

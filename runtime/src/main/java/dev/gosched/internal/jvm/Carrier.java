@@ -18,7 +18,8 @@ public abstract class Carrier extends ForkJoinWorkerThread {
     // Not the group of whichever thread happens to start a carrier, which its owner may interrupt.
     static final ThreadGroup GROUP = new ThreadGroup(rootGroup(), "gosched");
 
-    private static final int SPINS = 32;
+    // Each spin is twice as long as the last, so that under contention one core gets through a run of work undisturbed.
+    private static final int SPINS = 8;
     private static final int YIELDS = 64;
     private static final long NAP_NANOS = 50_000;
 
@@ -71,7 +72,7 @@ public abstract class Carrier extends ForkJoinWorkerThread {
     /** Waits a moment for another thread, longer as the attempts mount, and never unmounts a virtual thread. */
     public static void backOff(int attempts) {
         if (attempts < SPINS) {
-            Thread.onSpinWait();
+            for (int pauses = 2 << attempts; pauses > 0; pauses--) Thread.onSpinWait();
         } else if (attempts < SPINS + YIELDS) {
             try {
                 OS_YIELD.invokeExact();

@@ -16,9 +16,6 @@ public final class Epoll {
     /** Errors and hang-ups, which wake readers and writers alike. */
     public static final int BROKEN = 0x8 | 0x10;
 
-    /** The end of input or urgent data, either of which a read can stop short of. */
-    public static final int MARKED = 0x2000 | 0x2;
-
     private static final int EDGE_TRIGGERED = 1 << 31;
     private static final int CLOSE_ON_EXEC = 0x80000;
     private static final int NON_BLOCKING = 0x800;
@@ -57,7 +54,7 @@ public final class Epoll {
      * @param likelyKnown whether the set probably has it already, which decides what is tried first
      */
     public void watch(int fd, int events, boolean likelyKnown) throws IOException {
-        int mask = events | MARKED | EDGE_TRIGGERED;
+        int mask = events | EDGE_TRIGGERED;
         if (!control(likelyKnown ? MODIFY : ADD, fd, mask) && !control(likelyKnown ? ADD : MODIFY, fd, mask)) {
             throw new IOException("epoll_ctl failed for descriptor " + fd);
         }

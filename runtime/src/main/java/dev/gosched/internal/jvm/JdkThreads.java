@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Queue;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import jdk.internal.vm.StackableScope;
 import jdk.internal.vm.ThreadContainer;
 import jdk.internal.vm.ThreadContainers;
@@ -23,22 +24,28 @@ public final class JdkThreads {
         return List.of(LANG.getAllThreads());
     }
 
-    /** Every thread that a {@code jcmd} thread dump would show. The JDK's own walk is quadratic in executors. */
-    public static void forEach(Consumer<Thread> action) {
+    /**
+     * Every thread that a {@code jcmd} thread dump would show. The JDK's own walk is quadratic in executors.
+     *
+     * @param listed the threads of our {@link ThreadListing}, which is slow to ask since it holds each one still
+     */
+    public static void forEach(Stream<Thread> listed, Consumer<Thread> action) {
         Queue<ThreadContainer> containers = new ArrayDeque<>();
+        Consumer<Thread> visit = thread -> {
+            action.accept(thread);
+            Object scope = LANG.headStackableScope(thread);
+            for (; scope != null; scope = UNSAFE.getReferenceVolatile(scope, ENCLOSING_SCOPE)) {
+                if (scope instanceof ThreadContainer owned) containers.add(owned);
+            }
+        };
+        listed.forEach(visit);
         containers.add(ThreadContainers.root());
         for (Object entry : (Set<?>) Jdk.staticField(ThreadContainers.class, "CONTAINER_REGISTRY")) {
-            if (((Reference<?>) entry).get() instanceof ThreadContainer registered) containers.add(registered);
+            if (((Reference<?>) entry).get() instanceof ThreadContainer registered && !ThreadListing.owns(registered)) {
+                containers.add(registered);
+            }
         }
-        while (!containers.isEmpty()) {
-            containers.remove().threads().forEach(thread -> {
-                action.accept(thread);
-                Object scope = LANG.headStackableScope(thread);
-                for (; scope != null; scope = UNSAFE.getReferenceVolatile(scope, ENCLOSING_SCOPE)) {
-                    if (scope instanceof ThreadContainer owned) containers.add(owned);
-                }
-            });
-        }
+        while (!containers.isEmpty()) containers.remove().threads().forEach(visit);
     }
 
     /** Stops the JDK from keeping a virtual thread reachable. It does so only for those that belong to no executor. */

@@ -29,14 +29,19 @@ public final class OsSlice {
 
     /** For the calling platform thread, and those that it starts. Slow at first; see {@link Foreign}. */
     public static void shorten() {
+        set(0, true);
+    }
+
+    /** For the thread with that id in the OS: the shortest slice, or the default. */
+    static void set(long thread, boolean shortest) {
         if (!OsThread.LINUX || SCHED_SETATTR == 0) return;
-        if ((int) Foreign.call(Foreign.libc("sched_getscheduler"), 0, 0, 0, 0) != ORDINARY_POLICY) return;
+        if ((int) Foreign.call(Foreign.libc("sched_getscheduler"), thread, 0, 0, 0) != ORDINARY_POLICY) return;
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment attributes = arena.allocate(SIZE, Long.BYTES);
             attributes.set(JAVA_INT, 0, SIZE);
-            attributes.set(JAVA_INT, NICE, (int) Foreign.call(Foreign.libc("getpriority"), 0, 0, 0, 0));
-            attributes.set(JAVA_LONG, RUNTIME, SHORTEST_NANOS);
-            Foreign.call(Foreign.libc("syscall"), SCHED_SETATTR, 0, attributes.address(), 0);
+            attributes.set(JAVA_INT, NICE, (int) Foreign.call(Foreign.libc("getpriority"), 0, thread, 0, 0));
+            attributes.set(JAVA_LONG, RUNTIME, shortest ? SHORTEST_NANOS : 0);
+            Foreign.call(Foreign.libc("syscall"), SCHED_SETATTR, thread, attributes.address(), 0);
         }
     }
 }

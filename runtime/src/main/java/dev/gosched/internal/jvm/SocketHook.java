@@ -13,21 +13,10 @@ import java.lang.invoke.MethodHandles;
 public final class SocketHook {
     /** Called on whichever thread uses the socket. Reads of one socket never overlap, nor does its close. */
     public interface Sockets {
-        /**
-         * A read is about to be made.
-         *
-         * @param mayWait whether the reader waits for input if it finds none
-         * @return false if it is known to find none, and can be skipped
-         */
-        boolean beforeRead(int fd, boolean mayWait);
-
-        /** A read got some input, but less than it had room for. */
-        void drained(int fd);
+        void reading(int fd);
 
         void closing(int fd);
     }
-
-    private static final int UNAVAILABLE = -2;
 
     private static final Class<?> DISPATCHER = Jdk.type("sun.nio.ch.SocketDispatcher");
     private static final long DESCRIPTOR = Jdk.offset(FileDescriptor.class, "fd");
@@ -37,36 +26,31 @@ public final class SocketHook {
             Jdk.staticMethod(DISPATCHER.getSuperclass(), "close0", void.class, FileDescriptor.class);
 
     private final Sockets sockets;
-    private final boolean mayWait;
 
-    private SocketHook(Sockets sockets, boolean mayWait) {
+    private SocketHook(Sockets sockets) {
         this.sockets = sockets;
-        this.mayWait = mayWait;
     }
 
     /** Only at start-up, on Linux: compiled code would go on using the constants that this replaces. */
     public static void install(Sockets sockets) {
-        new SocketHook(sockets, true).replaceDispatcherOf("sun.nio.ch.NioSocketImpl");
-        new SocketHook(sockets, false).replaceDispatcherOf("sun.nio.ch.SocketChannelImpl");
+        Object dispatcher = new SocketHook(sockets).asDispatcher();
+        Jdk.replaceStaticField(Jdk.type("sun.nio.ch.NioSocketImpl"), "nd", dispatcher);
+        Jdk.replaceStaticField(Jdk.type("sun.nio.ch.SocketChannelImpl"), "nd", dispatcher);
     }
 
-    private void replaceDispatcherOf(String socketClass) {
+    private Object asDispatcher() {
         MethodHandles.Lookup lookup = MethodHandles.lookup();
-        Object dispatcher = new Subclass(DISPATCHER)
+        return new Subclass(DISPATCHER)
                 .override(
                         "read", Jdk.bound(lookup, this, "read", int.class, FileDescriptor.class, long.class, int.class))
                 .override("close", Jdk.bound(lookup, this, "close", void.class, FileDescriptor.class))
                 .instantiate();
-        Jdk.replaceStaticField(Jdk.type(socketClass), "nd", dispatcher);
     }
 
     @SuppressWarnings("UnusedMethod")
     private int read(FileDescriptor socket, long address, int length) throws Throwable {
-        int fd = UNSAFE.getInt(socket, DESCRIPTOR);
-        if (!sockets.beforeRead(fd, mayWait)) return UNAVAILABLE;
-        int count = (int) READ.invokeExact((Object) socket, address, length);
-        if (mayWait && count > 0 && count < length) sockets.drained(fd);
-        return count;
+        sockets.reading(UNSAFE.getInt(socket, DESCRIPTOR));
+        return (int) READ.invokeExact((Object) socket, address, length);
     }
 
     @SuppressWarnings("UnusedMethod")

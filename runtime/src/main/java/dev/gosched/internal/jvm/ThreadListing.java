@@ -27,6 +27,10 @@ public final class ThreadListing {
         Jdk.LANG.start(thread, (ThreadContainer) container);
     }
 
+    static boolean owns(Object container) {
+        return container instanceof Container;
+    }
+
     private static final class Container extends ThreadContainer {
         private final String name;
         private final Supplier<Stream<Thread>> threads;

@@ -29,10 +29,10 @@ public final class Blame implements SchedulerListener, Runnable {
 
     private static final int MAX_REPORTED = 256;
 
-    // The thread rests for this many times as long as it worked, so a storm of stalls costs about 2% of one core.
-    private static final int REST_FACTOR = 50;
+    // The thread rests for this many times as long as it worked, so a storm of stalls costs about 0.5% of one core.
+    private static final int REST_FACTOR = 200;
     private static final long MIN_REST = 1_000_000;
-    private static final long MAX_REST = 100_000_000;
+    private static final long MAX_REST = 200_000_000;
 
     // A stall's end is noticed to within this part of its length.
     private static final int PRECISION_PART = 10;

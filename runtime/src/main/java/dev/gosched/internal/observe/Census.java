@@ -7,6 +7,7 @@ import dev.gosched.internal.sched.Fiber;
 import dev.gosched.internal.sched.Goroutine;
 import dev.gosched.internal.sched.Machine;
 import dev.gosched.internal.sched.Scheduler;
+import dev.gosched.internal.sched.Scope;
 import dev.gosched.internal.sched.WaitReason;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -50,10 +51,11 @@ public final class Census {
     /** The scheduler's fibers that have a goroutine, adopted ones included. */
     static List<Fiber> fibersOf(Scheduler scheduler) {
         List<Fiber> fibers = new ArrayList<>();
-        JdkThreads.forEach(thread -> {
-            Fiber fiber = Fiber.of(thread);
-            if (fiber != null && fiber.scheduler() == scheduler) fibers.add(fiber);
-        });
+        JdkThreads.forEach(
+                Scope.allFibers().stream().filter(own -> !own.isIdle()).map(Fiber::thread), thread -> {
+                    Fiber fiber = Fiber.of(thread);
+                    if (fiber != null && fiber.scheduler() == scheduler) fibers.add(fiber);
+                });
         return fibers;
     }
 

@@ -31,12 +31,6 @@ final class Descriptor {
     /** What has been asked for under this number. Guarded by this. */
     private int interest;
 
-    /** Whether a short read no longer proves that there is nothing more to read. */
-    private volatile boolean marked;
-
-    /** For the reader: its last read was short, after registering. */
-    private boolean drained;
-
     Descriptor(int fd) {
         this.fd = fd;
     }
@@ -66,7 +60,6 @@ final class Descriptor {
     }
 
     void signal(int events) {
-        if ((events & (Epoll.MARKED | Epoll.BROKEN)) != 0) marked = true; // before the reader can miss the event
         if ((events & ~Epoll.WRITABLE) != 0 && reader != READY) wake(READER.getAndSet(this, READY));
         if ((events & (Epoll.WRITABLE | Epoll.BROKEN)) != 0 && writer != READY) wake(WRITER.getAndSet(this, READY));
     }
@@ -75,20 +68,9 @@ final class Descriptor {
         if (waiting instanceof Fiber fiber) fiber.wake();
     }
 
-    /** Whether the last read emptied the socket and no event has come since. It says so once for each such read. */
-    boolean wasDrained() {
-        boolean was = drained;
-        drained = false;
-        return was && reader == null && !marked;
-    }
-
     void beforeRead() {
         if (!tracked) tracked = true;
         if (reader == READY) reader = null;
-    }
-
-    void drained() {
-        drained = (registered & Epoll.READABLE) != 0;
     }
 
     /** Closing takes a socket out of the epoll set, and frees its number for another. */
@@ -96,7 +78,5 @@ final class Descriptor {
         tracked = false;
         registered = 0;
         interest = 0;
-        marked = false;
-        drained = false;
     }
 }

@@ -6,13 +6,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The netpoller's record of each file descriptor, by number. The OS reuses low numbers, so the table stays dense. */
 final class Descriptors implements SocketHook.Sockets {
-    private final Netpoller netpoller;
     private final WaitLock growth = new WaitLock();
     private volatile @Nullable Descriptor[] table = new Descriptor[0];
-
-    Descriptors(Netpoller netpoller) {
-        this.netpoller = netpoller;
-    }
 
     Descriptor get(int fd) {
         Descriptor known = find(fd);
@@ -39,17 +34,8 @@ final class Descriptors implements SocketHook.Sockets {
     }
 
     @Override
-    public boolean beforeRead(int fd, boolean mayWait) {
-        Descriptor descriptor = get(fd);
-        boolean skipped = descriptor.wasDrained() && mayWait && netpoller.servesCaller();
-        if (skipped && !Thread.currentThread().isInterrupted()) return false;
-        descriptor.beforeRead();
-        return true;
-    }
-
-    @Override
-    public void drained(int fd) {
-        get(fd).drained();
+    public void reading(int fd) {
+        get(fd).beforeRead();
     }
 
     @Override

@@ -3,6 +3,7 @@ package dev.gosched.internal.sched;
 import dev.gosched.internal.jvm.Jdk;
 import dev.gosched.internal.jvm.JvmtiThread;
 import dev.gosched.internal.jvm.OsSlice;
+import dev.gosched.internal.jvm.OsThread;
 import dev.gosched.internal.sched.HogQueue.Hog;
 import java.lang.management.GarbageCollectorMXBean;
 import java.lang.management.ManagementFactory;
@@ -178,6 +179,8 @@ final class Freezer implements Runnable {
             if (fiber == null || !hog.isWaiting()) return;
             token = thread.suspend(fiber.thread());
             if (token == 0 || !fiber.isMountedOn(m)) return;
+            OsThread os = m.os;
+            if (os != null) os.preferPromptness(false);
             frozen.add(hog);
             hog.suspension = token;
             frozenCount = frozen.size();

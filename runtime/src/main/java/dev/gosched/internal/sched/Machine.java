@@ -38,6 +38,9 @@ public final class Machine extends Carrier {
     /** Whether a G ended while locked to it. The OS thread may be in any state, so it runs no other G. */
     boolean tainted;
 
+    /** A hint from sysmon: the core that it was on when its last slice ended. */
+    int core;
+
     /** Null until the thread has started. */
     volatile @Nullable OsThread os;
 
@@ -217,6 +220,8 @@ public final class Machine extends Carrier {
 
     private void rest() {
         Processor p = detach();
+        OsThread thread = os;
+        if (thread != null && scheduler.hogs.freezer.isConnected()) thread.preferPromptness(true);
         Processor granted = scheduler.idle.rest(worker, p, p == null ? NEVER : finder.nextLookout());
         if (granted != null) attach(granted);
         if (scheduler.netpoller.hasEvents(pollingTurn)) finder.deliverSocketEvents();

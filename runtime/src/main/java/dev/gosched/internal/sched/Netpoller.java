@@ -31,7 +31,7 @@ final class Netpoller implements PollerHook.Waits {
         }
     }
 
-    final Descriptors descriptors;
+    final Descriptors descriptors = new Descriptors();
     private final Scheduler scheduler;
     private final AtomicReference<@Nullable Turn> polling = new AtomicReference<>();
     private volatile @Nullable Epoll epoll;
@@ -47,7 +47,6 @@ final class Netpoller implements PollerHook.Waits {
 
     Netpoller(Scheduler scheduler) {
         this.scheduler = scheduler;
-        this.descriptors = new Descriptors(this);
     }
 
     boolean isInUse() {

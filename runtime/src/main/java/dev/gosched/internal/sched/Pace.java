@@ -18,7 +18,7 @@ final class Pace {
     private static final int PAUSES_BETWEEN_LOOKS = 32;
 
     // A longer queue is worth sharing however fast it moves.
-    private static final int MAX_QUEUE = 64;
+    private static final int MAX_QUEUE = 128;
 
     private static final long MAX_WAIT_NANOS = 50_000;
 

@@ -76,6 +76,9 @@ public final class Processor extends Padded {
     private long lastId;
     private int idsLeft;
 
+    /** A hint from sysmon: the core that its last hog was on. */
+    int core;
+
     long spawned;
     long ended;
     long steals;

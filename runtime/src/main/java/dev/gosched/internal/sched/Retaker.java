@@ -103,7 +103,9 @@ final class Retaker {
         boolean contended = scheduler.idle.idleProcessors() == 0 || !canGetAnM() || p.isRequested(Processor.RETIRE);
         boolean wokenWait = contended && wokenGoroutinesWaitFor(p);
         boolean anyWait = wokenWait || (contended && !hogs.isEmpty());
-        if (sameG && (anyWait || now - seen.runStart >= slice) && isBlocked(m, os)) return handOff(m, p);
+        // A hog in mid-turn loses its P to woken goroutines whatever it is doing, so there is no need to ask the OS.
+        boolean inTurn = turn != null && turn.ofHog && now < turn.end;
+        if (sameG && !inTurn && (anyWait || now - seen.runStart >= slice) && isBlocked(m, os)) return handOff(m, p);
 
         if (turn != null) limitTurn(m, p, turn, wokenWait, anyWait);
         else if (contended) limitRun(m, p, os, anyWait);
@@ -202,11 +204,13 @@ final class Retaker {
     /** @param rest what the G has left of its turn, if anything */
     private boolean preempt(Machine m, Processor p, @Nullable Turn rest) {
         long ranFor = now - p.sample.runStart;
+        OsThread os = m.os;
+        if (rest == null && os != null) m.core = p.core = os.core();
         if (!claim(m, p)) {
             // It is in scheduler code, so it will come that way again.
             boolean stillRunning = p.owner() == m && p.dispatches() == p.sample.dispatches;
             boolean isHog = rest == null || rest.ofHog;
-            if (isHog && stillRunning && !m.gate.isClaimed() && !m.gate.has(Gate.YIELD)) askToYield(m, true, ranFor);
+            if (isHog && stillRunning && !m.gate.isClaimed() && !m.gate.has(Gate.YIELD)) askToYield(m, rest, ranFor);
             return false;
         }
         m.detach();
@@ -230,7 +234,7 @@ final class Retaker {
     /** The M has no P. Where its G cannot be frozen, it runs on until it gives way. */
     private void enqueueAndEndClaim(Machine m, @Nullable Turn rest, long ranFor) {
         try {
-            Goroutine g = askToYield(m, rest == null || rest.ofHog, ranFor);
+            Goroutine g = askToYield(m, rest, ranFor);
             if (g == null || !hogs.freezer.isAvailable()) return;
             // One that is next in line may have a P again in a moment, and JVMTI is not acquired for one that gives
             // way.
@@ -244,15 +248,16 @@ final class Retaker {
     }
 
     /** One that is no hog gives way only for want of a P, and then joins the woken goroutines. */
-    private @Nullable Goroutine askToYield(Machine m, boolean isHog, long ranFor) {
+    private @Nullable Goroutine askToYield(Machine m, @Nullable Turn rest, long ranFor) {
         Fiber fiber = m.mounted();
         if (fiber == null) return null;
-        if (isHog) m.gate.raise(Gate.YIELD);
+        if (rest == null || rest.ofHog) m.gate.raise(Gate.YIELD);
         scheduler.sysmon.preemptions.increment();
         SchedulerListener listener = scheduler.listener;
         if (listener != null) listener.preempted(m, fiber.goroutine(), ranFor);
         SchedulerListener stalls = scheduler.stallListener;
-        if (stalls != null && isHog) stalls.preempted(m, fiber.goroutine(), ranFor);
+        // Once for each slice, however often it was cut short.
+        if (stalls != null && rest == null) stalls.preempted(m, fiber.goroutine(), Math.max(ranFor, slice));
         return fiber.goroutine();
     }
 
