@@ -38,7 +38,7 @@ final class Run {
             }
         } catch (RuntimeException | Error callerFailed) {
             Throwable unthrown = finish();
-            if (unthrown != null) callerFailed.addSuppressed(unthrown);
+            if (unthrown != null && unthrown != callerFailed) callerFailed.addSuppressed(unthrown);
             throw callerFailed;
         }
         Throwable failure = finish();

@@ -2,6 +2,7 @@ package dev.gosched.sync;
 
 import static dev.gosched.internal.sched.queue.TimerHeap.NEVER;
 
+import dev.gosched.internal.jvm.StackRoom;
 import dev.gosched.internal.sched.Scheduler;
 import dev.gosched.internal.sched.WaitLock;
 import dev.gosched.internal.sched.WaitNode;
@@ -91,6 +92,7 @@ public final class RWMutex implements ReadWriteLock {
         }
 
         private boolean enter() {
+            StackRoom.check(); // for the unlock
             Scheduler.switchPoint();
             if ((add(READER) & WRITER) == 0) return true;
             leave();
@@ -132,7 +134,7 @@ public final class RWMutex implements ReadWriteLock {
         }
 
         private void wakeWriter() {
-            guard.lock();
+            guard.lockToFinish();
             WaitNode drained = claimDrainedWriter();
             guard.unlock();
             if (drained != null) drained.complete(null);
@@ -188,7 +190,7 @@ public final class RWMutex implements ReadWriteLock {
         }
 
         private void admitReadersThenWriters() {
-            guard.lock();
+            guard.lockToFinish();
             add(readers.size() * READER - (state() & (WRITER | DRAINING | QUEUED)));
             WaitNode admitted = readers.claimAll();
             guard.unlock();

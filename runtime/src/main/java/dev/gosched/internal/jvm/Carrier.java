@@ -69,15 +69,15 @@ public abstract class Carrier extends ForkJoinWorkerThread {
         return thread;
     }
 
-    /** Waits a moment for another thread, longer as the attempts mount, and never unmounts a virtual thread. */
+    /** Waits a moment for another thread, longer as the attempts mount. It never fails or unmounts a virtual thread. */
     public static void backOff(int attempts) {
         if (attempts < SPINS) {
             for (int pauses = 2 << attempts; pauses > 0; pauses--) Thread.onSpinWait();
         } else if (attempts < SPINS + YIELDS) {
             try {
                 OS_YIELD.invokeExact();
-            } catch (Throwable e) {
-                throw Jdk.unchecked(e);
+            } catch (Throwable noMemoryToLinkTheCall) {
+                parkNanos(NAP_NANOS);
             }
         } else {
             parkNanos(NAP_NANOS);

@@ -7,7 +7,7 @@ import java.io.IOException;
 import java.lang.invoke.MethodHandle;
 import java.lang.management.ManagementFactory;
 import java.lang.management.ThreadMXBean;
-import java.nio.charset.StandardCharsets;
+import java.nio.charset.Charset;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,6 +19,10 @@ public final class OsThread {
 
     // Of the stat file, counting from 1.
     private static final int CORE_FIELD = 39;
+
+    // Found on first use, to keep them out of start-up. A class initialiser that met a full heap would fail for ever.
+    private static volatile @Nullable ThreadMXBean clocks;
+    private static volatile @Nullable MethodHandle open;
 
     private final long threadId;
     private final @Nullable String stat;
@@ -38,9 +42,15 @@ public final class OsThread {
         return new OsThread(Thread.currentThread().threadId(), LINUX ? ownStatFile() : null);
     }
 
-    /** Processor time used so far, in nanoseconds. */
+    /** Processor time used so far, in nanoseconds; negative if it is not measured. */
     public long cpuTime() {
-        return Clocks.THREADS.getThreadCpuTime(threadId);
+        ThreadMXBean known = clocks;
+        try {
+            if (known == null) clocks = known = ManagementFactory.getThreadMXBean();
+        } catch (LinkageError brokenByAFullHeap) {
+            return -1;
+        }
+        return known.getThreadCpuTime(threadId);
     }
 
     /**
@@ -103,23 +113,21 @@ public final class OsThread {
         // Enough for every field up to the core.
         private static final int PREFIX_BYTES = 512;
 
-        private static final MethodHandle OPEN = Jdk.method(FileInputStream.class, "open0", void.class, String.class);
-
         static String readStart(String path) throws IOException {
-            try (FileInputStream in = new FileInputStream(new FileDescriptor())) {
-                OPEN.invokeExact((Object) in, (Object) path);
+            MethodHandle opener = open;
+            if (opener == null) open = opener = Jdk.method(FileInputStream.class, "open0", void.class, String.class);
+            FileInputStream in = new FileInputStream(new FileDescriptor());
+            try {
+                opener.invokeExact((Object) in, (Object) path);
                 byte[] bytes = new byte[PREFIX_BYTES];
-                return new String(bytes, 0, Math.max(in.read(bytes), 0), StandardCharsets.ISO_8859_1);
+                return new String(bytes, 0, Math.max(in.read(bytes), 0), Charset.defaultCharset());
             } catch (IOException e) {
                 throw e;
             } catch (Throwable e) {
                 throw Jdk.unchecked(e);
+            } finally {
+                in.close(); // not as a resource: the JVM reuses one OutOfMemoryError, which cannot suppress itself
             }
         }
-    }
-
-    // Loaded on first use, to keep the management classes out of start-up.
-    private static final class Clocks {
-        static final ThreadMXBean THREADS = ManagementFactory.getThreadMXBean();
     }
 }

@@ -61,7 +61,8 @@ final class Gate extends Padded {
         while (has(CLAIMED | HELD)) {
             DEPTH.setRelease(this, 0);
             for (int attempts = 0; has(CLAIMED | HELD); attempts++) Carrier.backOff(attempts);
-            DEPTH.setVolatile(this, 1);
+            DEPTH.setOpaque(this, 1); // as in tryEnter: an access of a new kind would need memory to link
+            VarHandle.fullFence();
         }
         return true;
     }
@@ -94,13 +95,20 @@ final class Gate extends Padded {
 
     private boolean tryClose(int signal) {
         if (((int) SIGNALS.getAndBitwiseOr(this, signal) & signal) != 0) return false;
-        if (ProcessFence.run()) {
-            for (int spins = 0; spins < CLAIM_SPINS; spins++) {
-                if ((int) DEPTH.getVolatile(this) == 0) return true;
-                Thread.onSpinWait();
-            }
+        boolean outside = false;
+        try {
+            outside = ProcessFence.run() && isOutsideSoon();
+            return outside;
+        } finally {
+            if (!outside) clear(signal); // also if there was no memory to link this code
         }
-        clear(signal);
+    }
+
+    private boolean isOutsideSoon() {
+        for (int spins = 0; spins < CLAIM_SPINS; spins++) {
+            if ((int) DEPTH.getVolatile(this) == 0) return true;
+            Thread.onSpinWait();
+        }
         return false;
     }
 

@@ -56,7 +56,10 @@ final class Housekeeping {
     /** A program can be busy with pools or buffered channels and hardly switch. */
     private long fences() {
         long total = 0;
-        for (Machine m : scheduler.machines.all()) total += m.gate.fences;
+        for (Processor p : scheduler.processors.active().array()) {
+            Machine m = p.owner();
+            if (m != null) total += m.gate.fences;
+        }
         return total;
     }
 

@@ -140,8 +140,7 @@ final class Netpoller implements PollerHook.Waits {
     /** Polls if nobody has since the last pass, which covers Ps that never run out of work. */
     void backstop() {
         if (!setUpBegun && scheduler.isShared() && PollerHook.isWanted()) {
-            setUpBegun = true;
-            Carrier.newServiceThread("gosched-netpoller-setup", this::setUp).start();
+            setUpBegun = scheduler.machines.tryStart(Carrier.newServiceThread("gosched-netpoller-setup", this::setUp));
         }
         if (!polledLately && poll(sysmonsTurn)) deliver(sysmonsTurn);
         if (polledLately) polledLately = false;

@@ -16,6 +16,9 @@ final class Retaker {
     // A hog that lent its P to woken goroutines usually has it back by then, and never needed freezing.
     private static final long LOAN_NANOS = 500_000;
 
+    // A blocked M loses its P after this long even if nothing waits, so that sysmon can sleep.
+    private static final long MAX_BLOCKED_NANOS = 10_000_000;
+
     // A collection or a busy machine stretches a G's time on a P. It is a hog only if it ran for this part of a slice.
     private static final int LEAST_CPU_PART = 4;
 
@@ -105,7 +108,8 @@ final class Retaker {
         boolean anyWait = wokenWait || (contended && !hogs.isEmpty());
         // A hog in mid-turn loses its P to woken goroutines whatever it is doing, so there is no need to ask the OS.
         boolean inTurn = turn != null && turn.ofHog && now < turn.end;
-        if (sameG && !inTurn && (anyWait || now - seen.runStart >= slice) && isBlocked(m, os)) return handOff(m, p);
+        if (sameG && !inTurn && (anyWait || now - seen.runStart >= MAX_BLOCKED_NANOS) && isBlocked(m, os))
+            return handOff(m, p);
 
         if (turn != null) limitTurn(m, p, turn, wokenWait, anyWait);
         else if (contended) limitRun(m, p, os, anyWait);

@@ -283,13 +283,17 @@ public final class Scheduler extends Padded {
 
     /** Passes on the P that was just taken from a blocked M. */
     void handOffBlocked(Machine m, Processor p) {
-        sysmon.handOffs.increment();
-        SchedulerListener listener = this.listener;
-        Fiber fiber = m.mounted();
-        Goroutine g = fiber == null ? null : fiber.goroutine();
-        if (listener != null) listener.handedOff(m, p, g);
-        SchedulerListener stalls = stallListener;
-        if (stalls != null) stalls.handedOff(m, p, g);
+        try {
+            sysmon.handOffs.increment();
+            SchedulerListener listener = this.listener;
+            Fiber fiber = m.mounted();
+            Goroutine g = fiber == null ? null : fiber.goroutine();
+            if (listener != null) listener.handedOff(m, p, g);
+            SchedulerListener stalls = stallListener;
+            if (stalls != null) stalls.handedOff(m, p, g);
+        } catch (OutOfMemoryError | LinkageError notObserved) {
+            // The P matters more than the record of it.
+        }
         idle.release(p);
     }
 

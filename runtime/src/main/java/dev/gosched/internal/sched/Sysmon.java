@@ -33,6 +33,7 @@ final class Sysmon implements Runnable {
     private volatile Sleep sleep = Sleep.SHORT;
     private volatile boolean wasSaturated;
     private volatile boolean wasBusy;
+    private boolean hasReportedFailure;
 
     Sysmon(Scheduler scheduler) {
         this.scheduler = scheduler;
@@ -59,19 +60,28 @@ final class Sysmon implements Runnable {
         Housekeeping housekeeping = new Housekeeping(scheduler);
         long period = MAX_PERIOD;
         while (true) {
-            long dueAt = NEVER;
             try {
                 long now = scheduler.clock.now();
                 scheduler.netpoller.backstop();
                 period = retaker.inspect(now) ? MIN_PERIOD : Math.min(2 * period, MAX_PERIOD);
-                dueAt = retaker.nextDeadline();
                 scheduler.idle.lookAgain(); // in case an M could not be started
                 housekeeping.run(now);
-            } catch (OutOfMemoryError e) {
-                period = MAX_PERIOD; // the next pass may find memory
+                if (pause(period, retaker.nextDeadline())) period = Math.min(period, ALERTED_PERIOD / 2);
+            } catch (Throwable failure) {
+                survive(failure);
             }
-            if (pause(period, dueAt)) period = Math.min(period, ALERTED_PERIOD / 2);
         }
+    }
+
+    /** Without sysmon any goroutine could stop the rest, so it goes on. The next pass may well find memory. */
+    private void survive(Throwable failure) {
+        try {
+            if (!hasReportedFailure && !(failure instanceof OutOfMemoryError)) Scope.reportUncaught(failure);
+            hasReportedFailure |= !(failure instanceof OutOfMemoryError);
+        } catch (Throwable noRoomToReport) {
+            // If it happens again, there may be.
+        }
+        LockSupport.parkNanos(MAX_PERIOD);
     }
 
     /** True if {@link #becameBusy} ended the pause. */
