@@ -1,5 +1,6 @@
 package dev.gosched;
 
+import dev.gosched.internal.sched.Caller;
 import dev.gosched.internal.sched.Scheduler;
 import dev.gosched.internal.sched.Scope;
 import java.time.Duration;
@@ -76,7 +77,7 @@ public sealed class Context {
     /** The same, with the cause that it has if the deadline is what ends it. */
     public final Cancellable withDeadline(Instant deadline, @Nullable Throwable cause) {
         Objects.requireNonNull(deadline, "the deadline is null");
-        long nanos = Durations.nanos(Scheduler.currentClock().instant().until(deadline));
+        long nanos = Durations.nanos(Caller.clock().instant().until(deadline));
         return new Cancellable(Cancellation.expiring(cancellation, nanos, deadline, cause), values);
     }
 
@@ -100,7 +101,7 @@ public sealed class Context {
 
     /** Whether it has been cancelled or has run out of time. */
     public final boolean isDone() {
-        Scheduler.switchPoint();
+        Caller.switchPoint();
         return cancellation != null && cancellation.isDone();
     }
 

@@ -1,6 +1,7 @@
 package dev.gosched;
 
 import dev.gosched.internal.jvm.StackRoom;
+import dev.gosched.internal.sched.Caller;
 import dev.gosched.internal.sched.Interrupts;
 import dev.gosched.internal.sched.Scheduler;
 import dev.gosched.internal.sched.Scope;
@@ -127,7 +128,7 @@ public final class Go {
 
     /** Lets other goroutines run: Go's {@code runtime.Gosched}. */
     public static void yieldNow() {
-        Scheduler.yieldNow();
+        Caller.yieldNow();
     }
 
     /**
@@ -137,11 +138,11 @@ public final class Go {
     public static <T extends @Nullable Object, X extends Throwable> T blocking(BlockingCall<T, X> call) throws X {
         Objects.requireNonNull(call, "the call is null");
         StackRoom.check();
-        Scheduler.beforeBlocking();
+        Caller.beforeBlocking();
         try {
             return call.call();
         } finally {
-            Scheduler.checkpoint();
+            Caller.checkpoint();
         }
     }
 

@@ -1,9 +1,9 @@
 package dev.gosched;
 
 import dev.gosched.internal.jvm.StackRoom;
+import dev.gosched.internal.sched.Caller;
 import dev.gosched.internal.sched.Interrupts;
 import dev.gosched.internal.sched.Machine;
-import dev.gosched.internal.sched.Scheduler;
 import dev.gosched.internal.sched.WaitLock;
 import dev.gosched.internal.sched.WaitNode;
 import dev.gosched.internal.sched.WaitReason;
@@ -59,7 +59,7 @@ final class Select {
         int drawn = NONE;
         int ready = 0;
         for (int i = 0; i < cases.length; i++) {
-            if (cases[i] instanceof ChannelCase c && c.looksReady() && (++ready == 1 || Scheduler.random(ready) == 0)) {
+            if (cases[i] instanceof ChannelCase c && c.looksReady() && (++ready == 1 || Caller.random(ready) == 0)) {
                 drawn = i;
             }
         }

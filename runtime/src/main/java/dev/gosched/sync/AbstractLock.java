@@ -2,7 +2,7 @@ package dev.gosched.sync;
 
 import static dev.gosched.internal.sched.queue.TimerHeap.NEVER;
 
-import dev.gosched.internal.sched.Scheduler;
+import dev.gosched.internal.sched.Caller;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.Lock;
@@ -26,7 +26,7 @@ abstract class AbstractLock implements Lock {
     @Override
     public boolean tryLock(long time, TimeUnit unit) throws InterruptedException {
         if (tryLock()) return true;
-        if (time > 0 && lockSlowly(Scheduler.currentClock().after(unit.toNanos(time)), true)) return true;
+        if (time > 0 && lockSlowly(Caller.clock().after(unit.toNanos(time)), true)) return true;
         throwIfInterrupted();
         return false;
     }

@@ -2,8 +2,8 @@ package dev.gosched.sync;
 
 import static dev.gosched.internal.sched.queue.TimerHeap.NEVER;
 
+import dev.gosched.internal.sched.Caller;
 import dev.gosched.internal.sched.Clock;
-import dev.gosched.internal.sched.Scheduler;
 import dev.gosched.internal.sched.WaitLock;
 import dev.gosched.internal.sched.WaitNode;
 import dev.gosched.internal.sched.WaitQueue;
@@ -37,7 +37,7 @@ final class Cond implements Condition {
 
     @Override
     public long awaitNanos(long nanos) throws InterruptedException {
-        Clock clock = Scheduler.currentClock();
+        Clock clock = Caller.clock();
         long deadline = clock.after(nanos);
         awaitInterruptibly(deadline);
         return deadline - clock.now();
@@ -45,13 +45,13 @@ final class Cond implements Condition {
 
     @Override
     public boolean await(long time, TimeUnit unit) throws InterruptedException {
-        return awaitInterruptibly(Scheduler.currentClock().after(unit.toNanos(time)));
+        return awaitInterruptibly(Caller.clock().after(unit.toNanos(time)));
     }
 
     @Override
     @SuppressWarnings("JavaUtilDate")
     public boolean awaitUntil(Date deadline) throws InterruptedException {
-        long now = Scheduler.currentClock().instant().toEpochMilli();
+        long now = Caller.clock().instant().toEpochMilli();
         return await(Math.max(deadline.getTime(), now) - now, TimeUnit.MILLISECONDS);
     }
 

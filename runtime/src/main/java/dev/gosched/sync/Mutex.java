@@ -3,9 +3,9 @@ package dev.gosched.sync;
 import static dev.gosched.internal.sched.queue.TimerHeap.NEVER;
 
 import dev.gosched.internal.jvm.StackRoom;
+import dev.gosched.internal.sched.Caller;
 import dev.gosched.internal.sched.Clock;
 import dev.gosched.internal.sched.OwnedLock;
-import dev.gosched.internal.sched.Scheduler;
 import dev.gosched.internal.sched.WaitNode;
 import dev.gosched.internal.sched.WaitQueue;
 import dev.gosched.internal.sched.WaitReason;
@@ -53,7 +53,7 @@ public final class Mutex extends AbstractLock {
     @Override
     public boolean tryLock() {
         StackRoom.check(); // for the unlock
-        Scheduler.switchPoint();
+        Caller.switchPoint();
         for (int seen; ((seen = state) & LOCKED) == 0; ) {
             if (STATE.compareAndSet(this, seen, seen | LOCKED)) return acquired();
         }
@@ -67,7 +67,7 @@ public final class Mutex extends AbstractLock {
      */
     @Override
     public void unlock() {
-        Scheduler.switchPoint();
+        Caller.switchPoint();
         int seen = state;
         if (!mayJustUnlock(seen) || !STATE.compareAndSet(this, seen, seen - LOCKED)) unlockSlowly();
     }
@@ -83,7 +83,7 @@ public final class Mutex extends AbstractLock {
 
     @Override
     boolean lockSlowly(long deadline, boolean interruptible) {
-        Clock clock = Scheduler.currentClock();
+        Clock clock = Caller.clock();
         long start = NEVER;
         boolean woken = false;
         boolean starving = false;
@@ -104,7 +104,7 @@ public final class Mutex extends AbstractLock {
     }
 
     private void spinWhileLocked() {
-        for (int spin = 0; spin < SPINS && (state & (LOCKED | STARVING)) == LOCKED && Scheduler.canSpin(); spin++) {
+        for (int spin = 0; spin < SPINS && (state & (LOCKED | STARVING)) == LOCKED && Caller.canSpin(); spin++) {
             for (int i = 0; i < PAUSES_PER_SPIN; i++) Thread.onSpinWait();
         }
     }
@@ -139,6 +139,6 @@ public final class Mutex extends AbstractLock {
 
         if (next != null) next.complete(handsOver ? OWNERSHIP : null);
         else if ((seen & LOCKED) == 0) throw new IllegalMonitorStateException("unlock of unlocked mutex");
-        if (handsOver) Scheduler.yieldNow(); // nobody can use the lock until its new holder has run
+        if (handsOver) Caller.yieldNow(); // nobody can use the lock until its new holder has run
     }
 }

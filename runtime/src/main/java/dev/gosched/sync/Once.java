@@ -2,7 +2,7 @@ package dev.gosched.sync;
 
 import dev.gosched.Body;
 import dev.gosched.GoException;
-import dev.gosched.internal.sched.Scheduler;
+import dev.gosched.internal.sched.Caller;
 import dev.gosched.internal.sched.queue.Handles;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
@@ -59,7 +59,7 @@ public final class Once {
 
     private void runSlowly(Body body) {
         Objects.requireNonNull(body, "the body is null");
-        Scheduler.switchPoint();
+        Caller.switchPoint();
         long self = Thread.currentThread().threadId();
         long seen = (long) STATE.compareAndExchange(this, NEW, self);
         if (seen == self) throw new IllegalStateException("a Once was called from its own body");

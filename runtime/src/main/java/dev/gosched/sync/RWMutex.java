@@ -3,7 +3,7 @@ package dev.gosched.sync;
 import static dev.gosched.internal.sched.queue.TimerHeap.NEVER;
 
 import dev.gosched.internal.jvm.StackRoom;
-import dev.gosched.internal.sched.Scheduler;
+import dev.gosched.internal.sched.Caller;
 import dev.gosched.internal.sched.WaitLock;
 import dev.gosched.internal.sched.WaitNode;
 import dev.gosched.internal.sched.WaitQueue;
@@ -87,13 +87,13 @@ public final class RWMutex implements ReadWriteLock {
         /** Looks first, or threads that poll could keep the count from ever reaching zero. */
         @Override
         public boolean tryLock() {
-            Scheduler.switchPoint();
+            Caller.switchPoint();
             return (state() & WRITER) == 0 && enter();
         }
 
         private boolean enter() {
             StackRoom.check(); // for the unlock
-            Scheduler.switchPoint();
+            Caller.switchPoint();
             if ((add(READER) & WRITER) == 0) return true;
             leave();
             return false;
@@ -121,7 +121,7 @@ public final class RWMutex implements ReadWriteLock {
 
         @Override
         public void unlock() {
-            Scheduler.switchPoint();
+            Caller.switchPoint();
             if (leave() >= 0) return;
             add(READER);
             throw new IllegalMonitorStateException("unlock of an RWMutex that no reader holds");
@@ -182,7 +182,7 @@ public final class RWMutex implements ReadWriteLock {
 
         @Override
         public void unlock() {
-            Scheduler.switchPoint();
+            Caller.switchPoint();
             long seen = (long) STATE.compareAndExchange(padded, MIDDLE, WRITER, 0L);
             if (seen == WRITER) writersTurn.unlock();
             else if ((seen & (WRITER | DRAINING)) == WRITER) admitReadersThenWriters();

@@ -5,8 +5,8 @@ import static dev.gosched.internal.sched.queue.TimerHeap.NEVER;
 
 import dev.gosched.Body;
 import dev.gosched.Go;
+import dev.gosched.internal.sched.Caller;
 import dev.gosched.internal.sched.Interrupts;
-import dev.gosched.internal.sched.Scheduler;
 import dev.gosched.internal.sched.Scope;
 import dev.gosched.internal.sched.Supervised;
 import dev.gosched.internal.sched.WaitLock;
@@ -40,7 +40,7 @@ public final class WaitGroup {
      * @throws IllegalStateException if it would become negative; it is then unchanged
      */
     public void add(int delta) {
-        Scheduler.switchPoint();
+        Caller.switchPoint();
         long change = 2L * delta;
         if (delta >= 0) {
             STATE.getAndAdd(this, change);
@@ -73,7 +73,7 @@ public final class WaitGroup {
     }
 
     private boolean await(boolean interruptible) {
-        Scheduler.switchPoint();
+        Caller.switchPoint();
         if (state == 0) return true;
         Waiter waiter = null;
         lock.lock();

@@ -3,8 +3,8 @@ package dev.gosched.sync;
 import static dev.gosched.internal.sched.WaitReason.SEMAPHORE;
 
 import dev.gosched.Context;
+import dev.gosched.internal.sched.Caller;
 import dev.gosched.internal.sched.Interrupts;
-import dev.gosched.internal.sched.Scheduler;
 import dev.gosched.internal.sched.WaitLock;
 import dev.gosched.internal.sched.WaitNode;
 import dev.gosched.internal.sched.WaitQueue;
@@ -84,7 +84,7 @@ public final class WeightedSemaphore {
      */
     public void release(long permits) {
         notNegative(permits);
-        Scheduler.switchPoint();
+        Caller.switchPoint();
         for (long seen; (seen = state) != GUARDED && permits <= size - seen; ) {
             if (STATE.compareAndSet(this, seen, seen + permits)) return;
         }
@@ -104,7 +104,7 @@ public final class WeightedSemaphore {
 
     private boolean takeUnguarded(long permits) {
         notNegative(permits);
-        Scheduler.switchPoint();
+        Caller.switchPoint();
         for (long seen; (seen = state) >= permits; ) {
             if (STATE.compareAndSet(this, seen, seen - permits)) return true;
         }

@@ -36,7 +36,7 @@ public abstract class Director implements SchedulerListener {
 
     /** Starts the M, with this goroutine ready. */
     protected final void start(Goroutine main) {
-        Scheduler.anyIsDirected = true;
+        Caller.anyIsDirected = true;
         scheduler.director = this;
         scheduler.spawn(main);
     }

@@ -305,12 +305,12 @@ public final class Fiber extends VThread implements Stranded<Goroutine> {
     private void parkInPlace() {
         Carrier.pin();
         try {
-            Scheduler.beforeBlocking();
+            Caller.beforeBlocking();
             LockSupport.park();
         } finally {
             Carrier.unpin();
         }
-        Scheduler.checkpoint();
+        Caller.checkpoint();
     }
 
     /** Lets other goroutines run, unless the thread is pinned or its stack cannot be saved. */
@@ -360,7 +360,7 @@ public final class Fiber extends VThread implements Stranded<Goroutine> {
             return;
         }
         unpark();
-        Scheduler.switchPoint();
+        Caller.switchPoint();
     }
 
     /** What a queue holds for an adopted thread, which runs its own code, or for an idle one, in which case its id is 0. */

@@ -194,7 +194,7 @@ final class Retaker {
     private boolean mustLend(Processor p) {
         return p.timers.earliest() <= now
                 && !hogs.isEmpty()
-                && hogs.freezer.isConnected()
+                && hogs.freezer.isStarted()
                 && !p.isRequested(Processor.LENT)
                 && canGetAnM();
     }

@@ -4,6 +4,7 @@ import dev.gosched.internal.jvm.DefaultScheduler;
 import dev.gosched.internal.jvm.Jdk;
 import dev.gosched.internal.jvm.OsThread;
 import dev.gosched.internal.jvm.PlainThreads;
+import dev.gosched.internal.jvm.ProcessFence;
 import dev.gosched.internal.jvm.SocketHook;
 import dev.gosched.internal.jvm.StackRoom;
 import dev.gosched.internal.sched.SchedulerListener.Cause;
@@ -15,7 +16,6 @@ import java.lang.invoke.VarHandle;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
-import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Consumer;
@@ -24,9 +24,6 @@ import org.jspecify.annotations.Nullable;
 /** Ps, Ms and what they share, and the ways in which a goroutine becomes runnable. {@link WorkFinder} is the way out. */
 public final class Scheduler extends Padded {
     private static volatile @Nullable Scheduler shared;
-
-    // Plain: set before any directed M starts, and of no concern to other threads.
-    static boolean anyIsDirected;
 
     final Settings settings;
     final Clock clock;
@@ -88,7 +85,10 @@ public final class Scheduler extends Padded {
 
     private static synchronized Scheduler startShared() {
         Jdk.check();
-        if (shared == null) shared = observed(new Scheduler(Settings.fromSystemProperties(), Clock.SYSTEM));
+        if (shared != null) return shared;
+        Settings settings = Settings.fromSystemProperties();
+        if (!settings.sysmon()) ProcessFence.link(); // or turning sysmon off would add a fence to every operation
+        shared = observed(new Scheduler(settings, Clock.SYSTEM));
         return shared;
     }
 
@@ -122,12 +122,6 @@ public final class Scheduler extends Padded {
         adoptedSwitchDirectly = true;
     }
 
-    /** The clock of the caller's M, or the system's. Starts no scheduler. */
-    public static Clock currentClock() {
-        Machine m = Machine.current();
-        return m != null ? m.scheduler.clock : Clock.SYSTEM;
-    }
-
     // Making goroutines runnable
 
     /** Starts a goroutine, from any thread. */
@@ -147,7 +141,7 @@ public final class Scheduler extends Padded {
         } finally {
             Machine.exit(m);
         }
-        switchPoint();
+        Caller.switchPoint();
     }
 
     /** An unstarted virtual thread, which becomes a goroutine when it starts. */
@@ -259,28 +253,6 @@ public final class Scheduler extends Padded {
         return moved > 0;
     }
 
-    // Giving way
-
-    /** Lets other goroutines, or on any other thread other threads, run. */
-    @SuppressWarnings("ThreadPriorityCheck")
-    public static void yieldNow() {
-        StackRoom.check();
-        Fiber fiber = Fiber.current();
-        if (fiber != null) fiber.yieldNow();
-        else Thread.yield();
-    }
-
-    /** Hands the caller's P off, if it has one. {@link #checkpoint} gets one back. */
-    public static void beforeBlocking() {
-        Machine m = Machine.enter();
-        try {
-            Processor p = m == null ? null : m.detach();
-            if (m != null && p != null) m.scheduler.handOffBlocked(m, p);
-        } finally {
-            Machine.exit(m);
-        }
-    }
-
     /** Passes on the P that was just taken from a blocked M. */
     void handOffBlocked(Machine m, Processor p) {
         try {
@@ -295,35 +267,6 @@ public final class Scheduler extends Padded {
             // The P matters more than the record of it.
         }
         idle.release(p);
-    }
-
-    /** Gives way if the calling goroutine has lost its P or outrun its slice. */
-    public static void checkpoint() {
-        Machine.exit(Machine.enterOrYield());
-    }
-
-    /**
-     * Where a {@link Director} may run another goroutine. Taking a {@link WaitLock} is such a point already, so this is for
-     * fast paths that take none.
-     */
-    public static void switchPoint() {
-        if (anyIsDirected && Director.current() != null) checkpoint();
-    }
-
-    /** Whether spinning for a lock could pay: its holder may be running, and the caller keeps nothing waiting. */
-    public static boolean canSpin() {
-        Machine m = Machine.current();
-        if (m == null) return true;
-        Processor p = m.processor();
-        IdleProtocol<Processor> idle = m.scheduler.idle;
-        int busy = m.scheduler.processors.count() - idle.idleProcessors() - idle.spinningWorkers();
-        return p != null && busy > 1 && p.runQueue.isEmpty();
-    }
-
-    /** A random number below the bound, for the choices of the scheduler and of select. */
-    public static int random(int bound) {
-        Machine m = Machine.current();
-        return m != null ? m.random(bound) : ThreadLocalRandom.current().nextInt(bound);
     }
 
     // Counts and settings

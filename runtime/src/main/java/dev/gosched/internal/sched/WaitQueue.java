@@ -98,7 +98,7 @@ public final class WaitQueue {
     /**
      * Parks the thread that joined. The interrupt status is left as it is.
      *
-     * @param deadline on the {@linkplain Scheduler#currentClock current clock}
+     * @param deadline on the {@linkplain Caller#clock current clock}
      * @return true if it was completed; false if it gave up and has left the queue, unseen by any waker
      */
     public boolean await(Waiter waiter, WaitLock lock, long deadline, boolean interruptible) {

@@ -63,7 +63,7 @@ public final class Waiter extends WaitNode {
         StackRoom.check();
         Waiter waiter = ofCaller().begin(WaitReason.SLEEP);
         try {
-            return waiter.parkUntil(Scheduler.currentClock().after(nanos), true);
+            return waiter.parkUntil(Caller.clock().after(nanos), true);
         } finally {
             OUTCOME.setRelease(waiter, ABANDONED);
         }
@@ -180,8 +180,7 @@ public final class Waiter extends WaitNode {
     }
 
     private static boolean hasPassed(@Nullable Alarm timer, long deadline) {
-        return (timer != null && timer.rangAt >= deadline)
-                || Scheduler.currentClock().now() >= deadline;
+        return (timer != null && timer.rangAt >= deadline) || Caller.clock().now() >= deadline;
     }
 
     private Alarm setAlarm(Scheduler scheduler, long deadline) {

@@ -152,7 +152,7 @@ class PreemptionTest {
     void aGoroutineWithNoPGetsOneAtItsNextChannelOperation() {
         try (var _ = Herd.of(2, YIELDING)) {
             Task<Boolean> task = Go.async(() -> {
-                Scheduler.beforeBlocking();
+                Caller.beforeBlocking();
                 Chan<Boolean> own = Chan.buffered(1);
                 // More than once only if sysmon takes the new P before the look.
                 for (int i = 0; i < 100; i++) {
