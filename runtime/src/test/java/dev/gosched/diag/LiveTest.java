@@ -96,9 +96,10 @@ class LiveTest {
         public static void main(String[] args) throws Exception {
             Process cat = new ProcessBuilder("cat").start();
             long start = System.nanoTime();
-            var blocked = Await.parkedBody(() -> {
+            var blocked = Go.async(() -> {
                 Go.sleep(Duration.ofMillis(10));
                 blockOn(cat);
+                return true;
             });
             Await.until(
                     "the blocked call's time grows",
