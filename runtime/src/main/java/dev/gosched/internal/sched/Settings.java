@@ -40,7 +40,9 @@ public record Settings(
                 source.number("gosched.maxThreads", Integer.MAX_VALUE, DEFAULT_MAX_THREADS),
                 source.nanos("gosched.slice", DEFAULT_SLICE),
                 source.nanos("gosched.idleTimeout", DEFAULT_IDLE_TIMEOUT),
-                source.choice("gosched.switch", "direct", "park", !Jdk.isDebugged()),
+                // A debugger keeps state for each thread that only the JDK's mounts move along; the JVM crashes
+                // otherwise.
+                source.choice("gosched.switch", "direct", "park", true) && !Jdk.isDebugged(),
                 source.choice("gosched.preempt", "freeze", "detach", true),
                 source.choice("gosched.sysmon", "true", "false", true));
     }

@@ -8,6 +8,7 @@ import com.google.gson.Strictness;
 import dev.gosched.Body;
 import dev.gosched.Chan;
 import dev.gosched.Go;
+import dev.gosched.internal.sched.Scheduler;
 import dev.gosched.sync.WaitGroup;
 import dev.gosched.testing.ChildJvm;
 import java.io.IOException;
@@ -183,7 +184,8 @@ class TracingTest {
                     spinning.set(true);
                     while (true) Thread.onSpinWait();
                 });
-                while (!spinning.get()) Go.yieldNow();
+                // The hog may first lose its P for being blocked, while it loads a class.
+                while (!spinning.get() || Scheduler.shared().stats().hogs() == 0) Go.yieldNow();
                 System.exit(0);
             });
         }
