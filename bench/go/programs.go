@@ -245,13 +245,14 @@ func merge(values, scratch []int32) {
 	copy(scratch, values)
 	left, right, out := 0, len(scratch), 0
 	for ; left < len(scratch) && right < len(values); out++ {
-		if scratch[left] <= values[right] {
-			values[out] = scratch[left]
-			left++
-		} else {
-			values[out] = values[right]
-			right++
+		a, b := scratch[left], values[right]
+		fromLeft := 0
+		if a <= b {
+			fromLeft = 1
 		}
+		values[out] = min(a, b)
+		left += fromLeft
+		right += 1 - fromLeft
 	}
 	copy(values[out:], scratch[left:])
 }

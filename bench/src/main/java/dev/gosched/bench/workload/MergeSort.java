@@ -57,7 +57,12 @@ public final class MergeSort {
         int right = middle;
         int out = from;
         while (left < middle && right < to) {
-            values[out++] = scratch[left] <= values[right] ? scratch[left++] : values[right++];
+            int a = scratch[left];
+            int b = values[right];
+            int fromLeft = a <= b ? 1 : 0;
+            values[out++] = Math.min(a, b);
+            left += fromLeft;
+            right += 1 - fromLeft;
         }
         System.arraycopy(scratch, left, values, out, middle - left);
     }
