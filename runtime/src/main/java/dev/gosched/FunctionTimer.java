@@ -1,5 +1,8 @@
 package dev.gosched;
 
+import static dev.gosched.internal.sched.queue.TimerHeap.NEVER;
+
+import dev.gosched.internal.sched.Clock;
 import dev.gosched.internal.sched.Scheduler;
 import dev.gosched.internal.sched.Scope;
 import dev.gosched.internal.sched.Timeout;
@@ -10,6 +13,11 @@ import java.time.Instant;
 /** What {@link Go#afterFunc} returns. */
 final class FunctionTimer extends Timeout implements Timer {
     private static final long STOPPED = -1;
+    // A distant timer first waits in the heap for only this part of its delay, so that it can be reset to a much
+    // earlier
+    // time too without moving. However often it is reset, it then moves about once in that time.
+    private static final int FIRST_LEG_PART = 8;
+    private static final long DISTANT_NANOS = 1_000_000_000;
 
     private final Scheduler scheduler = Scheduler.current();
     private final WaitLock lock = new WaitLock();
@@ -17,7 +25,7 @@ final class FunctionTimer extends Timeout implements Timer {
     private final Body body;
     private long due = STOPPED;
 
-    // A reset to a later time leaves the timer where it is in the heap, to be moved when it comes up.
+    // A reset to this time or later leaves the timer where it is in the heap, to be moved when it comes up.
     private long armedFor;
 
     FunctionTimer(Scope scope, Body body) {
@@ -32,20 +40,23 @@ final class FunctionTimer extends Timeout implements Timer {
 
     @Override
     public boolean stop() {
-        return set(STOPPED);
+        return set(STOPPED, STOPPED);
     }
 
     @Override
     public boolean reset(Duration delay) {
-        return set(scheduler.clock().after(Durations.nanos(delay)));
+        long nanos = Math.max(Durations.nanos(delay), 0);
+        long now = scheduler.clock().now();
+        long newDue = Clock.plus(now, nanos);
+        return set(newDue, nanos < DISTANT_NANOS || newDue == NEVER ? newDue : now + nanos / FIRST_LEG_PART);
     }
 
-    private boolean set(long newDue) {
+    private boolean set(long newDue, long firstLegEnd) {
         lock.lock();
         try {
             boolean wasPending = due != STOPPED;
             if (newDue == STOPPED) disarm();
-            else if (newDue < armedFor || !isInHeap()) armFor(newDue);
+            else if (newDue < armedFor || !isInHeap()) armFor(firstLegEnd);
             due = newDue;
             return wasPending;
         } finally {
