@@ -3,6 +3,8 @@
 
 # The command line's classes, loaded and linked ahead of time.
 cli_cache=$home/cli/target/gosched-cli.aot
+# The same for a source file's JVM, which loads the compiler too. The command line passes it on.
+source_cache=$home/runtime/target/gosched-source.jsa
 # Exists from the start of a build to its successful end, so that nobody runs a half-written jar.
 build_started=$home/target/build-started
 
@@ -29,7 +31,7 @@ any_stale() {
 }
 
 is_cache_stale() {
-    [[ ! -f $cli_cache || $(jar_of cli) -nt $cli_cache ]]
+    [[ ! -f $cli_cache || $(jar_of cli) -nt $cli_cache || $(jar_of runtime) -nt $cli_cache ]]
 }
 
 build_jars() {
@@ -45,13 +47,18 @@ build_jars() {
     for module; do
         touch -r "$build_started" "$(jar_of "$module")"
     done
-    rm -f "$cli_cache" "$build_started"
+    rm -f "$cli_cache" "$source_cache" "$build_started"
 }
 
-# The cache only saves time: a JVM that cannot write one leaves it empty, and one that cannot use it goes without.
-# It holds no machine code, which would tie the checkout to this CPU.
-build_cache() {
-    local any_source=$home/cli/src/main/java/dev/gosched/cli/Gosched.java
+# The caches only save time: a JVM that cannot write or use one goes without.
+# They hold no machine code, which would tie the checkout to this CPU.
+build_caches() {
+    local any_source=$home/target/Warm.java
+    echo 'void main() { dev.gosched.Go.run(() -> dev.gosched.Go.go(IO::println)); }' >"$any_source"
+    if "$jdk/bin/java" "-XX:ArchiveClassesAtExit=$source_cache.new" --add-opens=java.base/java.lang=ALL-UNNAMED \
+        -cp "$(jar_of runtime)" dev.gosched.agent.Takeover "$any_source" >/dev/null 2>&1; then
+        mv "$source_cache.new" "$source_cache" 2>/dev/null || :
+    fi
     "${cli_jvm[@]}" "-XX:AOTCacheOutput=$cli_cache.new" -XX:+UnlockDiagnosticVMOptions -XX:-AOTAdapterCaching \
         -Dgosched.handoff=/dev/null dev.gosched.cli.Gosched run --procs 1 "$any_source" argument \
         >/dev/null 2>&1 || : >"$cli_cache.new"
@@ -69,6 +76,6 @@ build_if_stale() {
     {
         lock_descriptor_9
         if any_stale "$@"; then build_jars "$@"; fi
-        if is_cache_stale; then build_cache; fi
+        if is_cache_stale; then build_caches; fi
     } 9>"$home/target/build.lock" </dev/null >&2 3>&-
 }

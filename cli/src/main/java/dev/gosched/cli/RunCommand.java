@@ -93,6 +93,8 @@ final class RunCommand implements Callable<Integer> {
         String name = file.toString().toLowerCase(Locale.ROOT);
         try {
             if (name.endsWith(".java")) {
+                String cache = System.getProperty("gosched.sourceCache");
+                if (cache != null) jvm.add("-XX:SharedArchiveFile=" + cache, "-Xlog:cds*=off,aot*=off");
                 jvm.add(
                         "-cp",
                         classPath(),

@@ -92,6 +92,17 @@ class RunCommandTest {
         assertThat(result.out()).as(result.err()).startsWith("PS ");
     }
 
+    @Test
+    void theUsersClassArchiveWins() throws Exception {
+        write("Empty.java", "void main() {}");
+
+        gosched(dir, "run", "Empty.java")
+                .env("JAVA_TOOL_OPTIONS", "-XX:ArchiveClassesAtExit=own.jsa")
+                .run();
+
+        assertThat(dir.resolve("own.jsa")).isNotEmptyFile();
+    }
+
     @ParameterizedTest
     @ValueSource(strings = {"UTF-8", "UTF-16LE"})
     void sourcesSavedOnWindowsRun(Charset charset) throws Exception {
