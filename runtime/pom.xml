@@ -90,6 +90,8 @@
         <artifactId>maven-jar-plugin</artifactId>
         <configuration>
           <archive>
+            <!-- Inflating its classes would slow every start. -->
+            <compress>false</compress>
             <manifestEntries>
               <Premain-Class>dev.gosched.agent.Agent</Premain-Class>
               <Can-Retransform-Classes>true</Can-Retransform-Classes>

@@ -5,7 +5,6 @@ import java.io.InputStream;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
-import java.lang.reflect.Method;
 import java.util.Objects;
 import jdk.internal.access.JavaLangAccess;
 import jdk.internal.access.SharedSecrets;
@@ -68,11 +67,16 @@ public final class Jdk {
             throw new UnsupportedJvmError("gosched needs the JVM flag --add-opens java.base/java.lang=" + target, null);
         }
         try {
-            Method export = Module.class.getDeclaredMethod("implAddExports", String.class, Module.class);
-            export.setAccessible(true);
-            export.invoke(base, "jdk.internal.access", self);
+            MethodHandles.privateLookupIn(Module.class, MethodHandles.lookup())
+                    .findVirtual(
+                            Module.class,
+                            "implAddExports",
+                            MethodType.methodType(void.class, String.class, Module.class))
+                    .invokeExact(base, "jdk.internal.access", self);
         } catch (ReflectiveOperationException e) {
             throw lacks("Module.implAddExports", e);
+        } catch (Throwable e) {
+            throw unchecked(e);
         }
         SharedSecrets.getJavaLangAccess().addExports(base, "jdk.internal.misc", self);
         SharedSecrets.getJavaLangAccess().addOpens(base, "jdk.internal.vm", self);
@@ -202,7 +206,11 @@ public final class Jdk {
         return MethodHandles.privateLookupIn(owner, MethodHandles.lookup());
     }
 
+    /** Retypes a new handle in place. {@code asType} would generate a class of casts for each, which slows start-up. */
     private static MethodHandle erased(MethodHandle handle) {
-        return handle.asFixedArity().asType(handle.type().erase());
+        MethodHandle own = handle.asFixedArity();
+        UNSAFE.putReferenceVolatile(
+                own, offset(MethodHandle.class, "type"), own.type().erase());
+        return own;
     }
 }

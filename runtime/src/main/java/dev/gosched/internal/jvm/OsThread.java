@@ -59,7 +59,7 @@ public final class OsThread {
      */
     public boolean isBlocked() {
         long now = System.nanoTime();
-        long cpu = cpuTime();
+        long cpu = clocks == null && stat != null ? 0 : cpuTime(); // the file alone will do, and loads no classes
         long used = cpu - cpuAtLastLook;
         boolean busy = cpu > 0 && used > (now - lastLook) / 4 * 3;
         cpuAtLastLook = cpu;

@@ -1,9 +1,9 @@
 package dev.gosched.internal.sched;
 
 import dev.gosched.internal.jvm.DefaultScheduler;
-import dev.gosched.internal.jvm.Jdk;
 import dev.gosched.internal.jvm.OsThread;
 import dev.gosched.internal.jvm.PlainThreads;
+import dev.gosched.internal.jvm.Preflight;
 import dev.gosched.internal.jvm.ProcessFence;
 import dev.gosched.internal.jvm.SocketHook;
 import dev.gosched.internal.jvm.StackRoom;
@@ -84,12 +84,14 @@ public final class Scheduler extends Padded {
     }
 
     private static synchronized Scheduler startShared() {
-        Jdk.check();
         if (shared != null) return shared;
+        Preflight preflight = Preflight.begin();
         Settings settings = Settings.fromSystemProperties();
         if (!settings.sysmon()) ProcessFence.link(); // or turning sysmon off would add a fence to every operation
-        shared = observed(new Scheduler(settings, Clock.SYSTEM));
-        return shared;
+        Scheduler scheduler = observed(new Scheduler(settings, Clock.SYSTEM));
+        preflight.finish();
+        shared = scheduler;
+        return scheduler;
     }
 
     /** By name, since the observers are a layer above; a service loader would slow every start. */
