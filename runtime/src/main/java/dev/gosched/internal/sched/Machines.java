@@ -12,6 +12,8 @@ public final class Machines {
     // Each refusal is slow, and the JVM prints a warning about it.
     private static final long RETRY_AFTER_REFUSAL_NANOS = 500_000_000;
 
+    private static final int CORES = Runtime.getRuntime().availableProcessors();
+
     private final Scheduler scheduler;
     private final Set<Machine> live = ConcurrentHashMap.newKeySet();
     private final AtomicInteger count = new AtomicInteger();
@@ -63,8 +65,10 @@ public final class Machines {
         }
     }
 
+    /** Called by the M while it is still the sole spinner, so before the next one starts. */
     void started(Machine m) {
         live.add(m);
+        if (count.get() < Math.min(scheduler.procs(), CORES)) Spacers.follow(m);
     }
 
     void ended(Machine m) {
