@@ -116,6 +116,17 @@ class AgentTest {
     }
 
     @Test
+    void aDumpFindsACycleOfMonitorsAmongPlainVirtualThreads() throws Exception {
+        assertThat(afterThePatch("deadlock").out()).contains("lock cycle");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"yield", "unpark"})
+    void aStackThatOverflowsInTheJdksOwnSwitchHarmsNobody(String operation) throws Exception {
+        assertThat(afterThePatch(operation).cleanOutput()).containsExactly("survived");
+    }
+
+    @Test
     void anOptionOfTheAgentIsRefusedInOneLine() throws Exception {
         assertThat(app(AGENT + "=procs=4").refusal()).contains("procs=4", "-Dgosched.procs");
     }
@@ -146,6 +157,12 @@ class AgentTest {
         } catch (IOException notAJdk) {
             return false;
         }
+    }
+
+    private Child.Result afterThePatch(String program) throws Exception {
+        String classes = Home.ROOT.resolve("cli/target/test-classes").toString();
+        return new Child(dir, Child.JAVA, AGENT, "-Xss256k", "-cp", classes, AfterThePatch.class.getName(), program)
+                .run();
     }
 
     private Child.Result app(String... options) throws Exception {

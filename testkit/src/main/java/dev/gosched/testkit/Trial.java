@@ -4,6 +4,7 @@ import dev.gosched.Body;
 import dev.gosched.Chan;
 import dev.gosched.internal.jvm.Jdk;
 import dev.gosched.internal.jvm.MonitorWaits;
+import dev.gosched.internal.jvm.VThread;
 import dev.gosched.internal.sched.Director;
 import dev.gosched.internal.sched.Fiber;
 import dev.gosched.internal.sched.Goroutine;
@@ -201,7 +202,7 @@ final class Trial extends Director implements Thread.UncaughtExceptionHandler {
         arrivals.sort(Comparator.comparingLong(Goroutine::id)); // those woken by a monitor come at any point
         for (Goroutine g : arrivals) {
             Fiber fiber = g.fiber();
-            if (fiber == null || fiber.isFresh()) live.add(g);
+            if (fiber == null || VThread.isFresh(fiber.thread())) live.add(g);
             order.add(g);
         }
         arrivals.clear();

@@ -5,7 +5,6 @@ import static dev.gosched.internal.jvm.Foreign.libc;
 import static dev.gosched.internal.jvm.Jdk.UNSAFE;
 
 import java.io.IOException;
-import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 
 /** A Linux epoll set that lasts as long as the process, with a way to end a wait on it. See {@link Foreign} for its cost. */
@@ -29,11 +28,11 @@ public final class Epoll {
 
     private static final long NANOS_PER_MILLI = 1_000_000;
 
-    private static final long CONTROL = libc("epoll_ctl");
-    private static final long WAIT = libc("epoll_wait");
-    private static final long PRECISE_POLL = libc("ppoll");
-    private static final long READ = libc("read");
-    private static final long WRITE = libc("write");
+    private static final MemorySegment CONTROL = libc("epoll_ctl");
+    private static final MemorySegment WAIT = libc("epoll_wait");
+    private static final MemorySegment PRECISE_POLL = libc("ppoll");
+    private static final MemorySegment READ = libc("read");
+    private static final MemorySegment WRITE = libc("write");
 
     private final int epoll = (int) call(libc("epoll_create1"), CLOSE_ON_EXEC, 0, 0, 0);
     private final int alarm = (int) call(libc("eventfd"), 0, CLOSE_ON_EXEC | NON_BLOCKING, 0, 0);
@@ -113,16 +112,19 @@ public final class Epoll {
         }
     }
 
-    /** One thread's buffer of events. */
+    /** One thread's buffer of events. An arena would count against the limit on direct memory, and take a shared lock. */
     public static final class Events {
         // With room for one more, as scratch space.
-        private final MemorySegment memory = Arena.ofAuto().allocate((MAX_EVENTS + 1L) * EVENT_BYTES, Long.BYTES);
-        private final long address = memory.address();
+        private final long address = UNSAFE.allocateMemory((MAX_EVENTS + 1L) * EVENT_BYTES);
         private int count;
         private boolean alarmRang;
 
         public int count() {
             return count;
+        }
+
+        public void free() {
+            UNSAFE.freeMemory(address);
         }
 
         public void clear() {

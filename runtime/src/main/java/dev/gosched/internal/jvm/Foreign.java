@@ -26,23 +26,21 @@ final class Foreign {
 
     private Foreign() {}
 
-    static long libc(String function) {
-        return LINKER.defaultLookup().findOrThrow(function).address();
+    static MemorySegment libc(String function) {
+        return LINKER.defaultLookup().findOrThrow(function);
     }
 
-    static long find(Path library, String function) {
-        return SymbolLookup.libraryLookup(library, Arena.global())
-                .findOrThrow(function)
-                .address();
+    static MemorySegment find(Path library, String function) {
+        return SymbolLookup.libraryLookup(library, Arena.global()).findOrThrow(function);
     }
 
     /**
      * Calls a function of up to four integers or pointers. They travel in registers, so it ignores those that it does not
-     * take. Cast the result if the function returns an {@code int}.
+     * take. Cast the result if the function returns an {@code int}. Once linked, it needs no memory.
      */
-    static long call(long function, long a, long b, long c, long d) {
+    static long call(MemorySegment function, long a, long b, long c, long d) {
         try {
-            return (long) CALL.invokeExact(MemorySegment.ofAddress(function), a, b, c, d);
+            return (long) CALL.invokeExact(function, a, b, c, d);
         } catch (Throwable e) {
             throw Jdk.unchecked(e);
         }

@@ -6,6 +6,7 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
+import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.nio.file.Path;
@@ -85,7 +86,7 @@ public final class JvmtiThread extends Thread {
         try (Arena arena = Arena.ofConfined()) {
             long out = arena.allocate(JAVA_LONG, 2).address();
             Path library = Path.of(System.getProperty("sun.boot.library.path"), "server", System.mapLibraryName("jvm"));
-            long findVm = Foreign.find(library, "JNI_GetCreatedJavaVMs");
+            MemorySegment findVm = Foreign.find(library, "JNI_GetCreatedJavaVMs");
             require(call(findVm, out, 1, out + Long.BYTES, 0), "JNI_GetCreatedJavaVMs");
             long vm = UNSAFE.getAddress(out);
             require(call(function(vm, GET_ENV), vm, out, version, 0), "GetEnv");
@@ -128,11 +129,11 @@ public final class JvmtiThread extends Thread {
 
     /** A handle on this class, by way of the current thread: from here, FindClass sees only the JDK's classes. */
     private long ownClass(Arena arena) {
-        long findClass = function(jni, FIND_CLASS);
-        long newGlobalRef = function(jni, NEW_GLOBAL_REF);
-        long getObjectClass = function(jni, GET_OBJECT_CLASS);
-        long getStaticMethodId = function(jni, GET_STATIC_METHOD_ID);
-        long callStatic = function(jni, CALL_STATIC_OBJECT_METHOD);
+        MemorySegment findClass = function(jni, FIND_CLASS);
+        MemorySegment newGlobalRef = function(jni, NEW_GLOBAL_REF);
+        MemorySegment getObjectClass = function(jni, GET_OBJECT_CLASS);
+        MemorySegment getStaticMethodId = function(jni, GET_STATIC_METHOD_ID);
+        MemorySegment callStatic = function(jni, CALL_STATIC_OBJECT_METHOD);
         long className = text(arena, "java/lang/Thread");
         long methodName = text(arena, "currentThread");
         long signature = text(arena, "()Ljava/lang/Thread;");
@@ -150,8 +151,9 @@ public final class JvmtiThread extends Thread {
         return call(newGlobalRef, jni, call(getObjectClass, jni, thread, 0, 0), 0, 0);
     }
 
-    private static long function(long environment, int position) {
-        return UNSAFE.getAddress(UNSAFE.getAddress(environment) + (long) position * Long.BYTES);
+    private static MemorySegment function(long environment, int position) {
+        return MemorySegment.ofAddress(
+                UNSAFE.getAddress(UNSAFE.getAddress(environment) + (long) position * Long.BYTES));
     }
 
     private static long text(Arena arena, String text) {

@@ -1,6 +1,12 @@
 package dev.gosched.internal.jvm;
 
+import java.lang.foreign.MemorySegment;
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.MethodType;
+import java.lang.invoke.MutableCallSite;
 import java.lang.invoke.VarHandle;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A memory fence that one thread runs on behalf of all, through Linux's {@code membarrier}. Where two threads each store
@@ -15,29 +21,48 @@ public final class ProcessFence {
     private static final long EXPEDITED = 8;
     private static final long REGISTER_EXPEDITED = 16;
 
-    private static volatile long syscall;
+    // What the frequent side needs. The compiler takes a call site's target for a constant, so unlike a flag it leaves
+    // no
+    // test in the code, and no profile from before the link.
+    private static final MethodHandle OWN_FENCE = fence("fullFence");
+    private static final MutableCallSite NEEDED = new MutableCallSite(OWN_FENCE);
+
+    private static volatile @Nullable MemorySegment syscall;
 
     private ProcessFence() {}
 
     /** Once true, always true: from then on {@link #run} fences every thread. */
     public static boolean coversAllThreads() {
-        return syscall != 0;
+        return NEEDED.getTarget() != OWN_FENCE;
     }
 
     /** Sets the fence up if the system has one. Slow; see {@link Foreign}. */
     public static void link() {
         if (!OsThread.LINUX || MEMBARRIER == 0 || coversAllThreads()) return;
-        long function = Foreign.libc("syscall");
-        if (membarrier(function, REGISTER_EXPEDITED) && membarrier(function, EXPEDITED)) syscall = function;
+        MemorySegment function = Foreign.libc("syscall");
+        if (!membarrier(function, REGISTER_EXPEDITED) || !membarrier(function, EXPEDITED)) return;
+        syscall = function;
+        // Whoever has just missed that store fenced only itself, so its stores are shown to all before any stops
+        // fencing.
+        if (run()) NEEDED.setTarget(fence("acquireFence"));
     }
 
     /** Fences the caller, and every other thread if {@link #coversAllThreads}. False if the system refused. */
     public static boolean run() {
         VarHandle.fullFence();
-        return !coversAllThreads() || membarrier(syscall, EXPEDITED);
+        MemorySegment function = syscall;
+        return function == null || membarrier(function, EXPEDITED);
     }
 
-    private static boolean membarrier(long function, long command) {
+    private static MethodHandle fence(String name) {
+        try {
+            return MethodHandles.publicLookup().findStatic(VarHandle.class, name, MethodType.methodType(void.class));
+        } catch (ReflectiveOperationException e) {
+            throw Jdk.lacks(name, e);
+        }
+    }
+
+    private static boolean membarrier(MemorySegment function, long command) {
         return Foreign.call(function, MEMBARRIER, command, 0, 0) == 0;
     }
 }

@@ -25,6 +25,16 @@ public final class StackRoom {
         PROBE.run();
     }
 
+    /** The same, for a caller that has another way. */
+    public static boolean isEnough() {
+        try {
+            PROBE.run();
+            return true;
+        } catch (StackOverflowError full) {
+            return false;
+        }
+    }
+
     private static Runnable buildProbe() {
         String name = "dev.gosched.internal.jvm.StackProbe";
         ClassDesc self = ClassDesc.of(name);

@@ -92,9 +92,9 @@ public abstract class VThread implements Runnable, IntSupplier {
         return leftDirectly;
     }
 
-    /** Whether the thread has been started but has not run yet. */
-    public final boolean isFresh() {
-        return state() == STARTED;
+    /** Whether it is a virtual thread that has been started but has not run yet. */
+    public static boolean isFresh(Thread thread) {
+        return thread.getClass() == TYPE && UNSAFE.getIntVolatile(thread, STATE) == STARTED;
     }
 
     /** Whether the thread has left in order to yield, and that is not published yet. */

@@ -2,6 +2,7 @@ package dev.gosched.internal.sched;
 
 import dev.gosched.internal.jvm.Carrier;
 import dev.gosched.internal.jvm.Jdk;
+import dev.gosched.internal.jvm.StackRoom;
 import dev.gosched.internal.jvm.VThread;
 import dev.gosched.internal.sched.queue.GlobalRunQueue.Stranded;
 import dev.gosched.internal.sched.queue.Handles;
@@ -338,6 +339,7 @@ public final class Fiber extends VThread implements Stranded<Goroutine> {
     /** Under the agent, the JDK calls this to leave the M: 1 if the thread left, 0 if pinned, -1 to go the JDK's way. */
     @Override
     public int getAsInt() {
+        if (!StackRoom.isEnough()) return 0; // the JDK's way can crash the JVM on a full stack
         if (!enterGateToLeave()) return -1;
         boolean left = leave();
         Machine.own().gate.exit();

@@ -2,6 +2,7 @@ package dev.gosched.internal.sched;
 
 import dev.gosched.internal.jvm.DefaultScheduler;
 import dev.gosched.internal.jvm.PollerHook;
+import dev.gosched.internal.jvm.StackRoom;
 import dev.gosched.internal.jvm.VThread;
 import java.util.concurrent.Delayed;
 import java.util.concurrent.ForkJoinPool;
@@ -34,8 +35,10 @@ final class JdkPool extends ForkJoinPool implements Function<Thread, @Nullable O
             } finally {
                 m.gate.exit();
             }
-        } else if (!fiber.isFresh()) { // an M starts one of our own threads only in order to run it at once
-            scheduler.ready(fiber.goroutine());
+        } else if (!VThread.isFresh(
+                fiber.thread())) { // an M starts one of our own threads only in order to run it at once
+            if (StackRoom.isEnough()) scheduler.ready(fiber.goroutine());
+            else scheduler.sysmon.readyLater(fiber.goroutine());
         }
     }
 

@@ -196,6 +196,7 @@ public final class Machine extends Carrier {
                 }
             }
         } finally {
+            pollingTurn.end();
             scheduler.machines.ended(this);
         }
     }

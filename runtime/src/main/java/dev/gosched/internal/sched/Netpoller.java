@@ -5,6 +5,7 @@ import dev.gosched.internal.jvm.Epoll;
 import dev.gosched.internal.jvm.PollerHook;
 import dev.gosched.internal.jvm.ProcessFence;
 import java.io.IOException;
+import java.util.Objects;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
@@ -25,9 +26,20 @@ final class Netpoller implements PollerHook.Waits {
         private Epoll.@Nullable Events events;
         private volatile boolean alerted;
 
-        private Epoll.Events events() {
-            if (events == null) events = new Epoll.Events();
-            return events;
+        /** Null while there is no memory for them, and the thread leaves polling to others. */
+        private Epoll.@Nullable Events events() {
+            try {
+                if (events == null) events = new Epoll.Events();
+                return events;
+            } catch (OutOfMemoryError e) {
+                return null;
+            }
+        }
+
+        /** For its own thread, as that ends. */
+        void end() {
+            if (events != null) events.free();
+            events = null;
         }
     }
 
@@ -87,7 +99,7 @@ final class Netpoller implements PollerHook.Waits {
         Epoll set = inUse;
         if (set == null || polling.get() != null) return false;
         Epoll.Events events = turn.events();
-        if (!polling.compareAndSet(null, turn)) return false;
+        if (events == null || !polling.compareAndSet(null, turn)) return false;
         try {
             set.poll(events);
         } finally {
@@ -129,7 +141,7 @@ final class Netpoller implements PollerHook.Waits {
 
     /** Wakes the goroutines that the turn's events are for. */
     void deliver(Turn turn) {
-        Epoll.Events events = turn.events();
+        Epoll.Events events = Objects.requireNonNull(turn.events);
         for (int i = 0; i < events.count(); i++)
             descriptors.get(events.descriptor(i)).signal(events.mask(i));
         events.clear();
@@ -149,7 +161,8 @@ final class Netpoller implements PollerHook.Waits {
     private void setUp() {
         try {
             Epoll set = new Epoll();
-            set.await(sysmonsTurn.events(), 0); // links all that Ms will call inside their gates
+            Epoll.Events events = sysmonsTurn.events = new Epoll.Events();
+            set.await(events, 0); // links all that Ms will call inside their gates
             epoll = set;
             PollerHook.install(this);
             ProcessFence.link();

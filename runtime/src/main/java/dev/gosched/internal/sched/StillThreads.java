@@ -2,8 +2,10 @@ package dev.gosched.internal.sched;
 
 import dev.gosched.internal.jvm.Carrier;
 import dev.gosched.internal.jvm.DumpEntries;
+import dev.gosched.internal.jvm.HeldLocks;
 import dev.gosched.internal.jvm.JvmtiThread;
 import dev.gosched.internal.jvm.UnmountedHold;
+import dev.gosched.internal.jvm.VThread;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Spliterators;
@@ -58,9 +60,10 @@ final class StillThreads extends Spliterators.AbstractSpliterator<Thread> {
 
     /** Reads a thread for the dump. An adopted one is listed by the JDK, and so is not being held yet. */
     static @Nullable Object dumpEntryOf(Thread thread) {
+        if (VThread.isFresh(thread)) return null; // it has no stack to show, and may be adopted at any moment
         Fiber fiber = Fiber.of(thread);
-        if (fiber == null || !fiber.isAdopted()) return DumpEntries.read(thread);
-        Runnable release = fiber.isFresh() ? null : hold(fiber); // one that has never run has no stack to show
+        if (fiber == null || !fiber.isAdopted() || HeldLocks.isHolding(thread)) return DumpEntries.read(thread);
+        Runnable release = hold(fiber);
         try {
             return release == null ? null : DumpEntries.read(thread);
         } finally {

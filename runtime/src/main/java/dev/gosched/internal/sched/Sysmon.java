@@ -30,6 +30,7 @@ final class Sysmon implements Runnable {
 
     private final Scheduler scheduler;
     private final Thread thread = Carrier.newServiceThread("gosched-sysmon", this);
+    private final LateWakeUps lateWakeUps = new LateWakeUps();
     private volatile Sleep sleep = Sleep.SHORT;
     private volatile boolean wasSaturated;
     private volatile boolean wasBusy;
@@ -41,6 +42,12 @@ final class Sysmon implements Runnable {
 
     void start() {
         thread.start();
+    }
+
+    /** For a caller with almost no stack left. */
+    void readyLater(Goroutine g) {
+        lateWakeUps.add(g);
+        LockSupport.unpark(thread);
     }
 
     /** A P has left the idle list; {@code last} if none remains. Mirrors {@link #pause}. */
@@ -62,6 +69,7 @@ final class Sysmon implements Runnable {
         while (true) {
             try {
                 long now = scheduler.clock.now();
+                lateWakeUps.deliverTo(scheduler);
                 scheduler.netpoller.backstop();
                 period = retaker.inspect(now) ? MIN_PERIOD : Math.min(2 * period, MAX_PERIOD);
                 scheduler.idle.lookAgain(); // in case an M could not be started
