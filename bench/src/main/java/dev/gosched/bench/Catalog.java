@@ -57,7 +57,8 @@ final class Catalog {
             echo(),
             servers(),
             ModelsSuite.suite(),
-            SyncSuite.suite());
+            SyncSuite.suite(),
+            CallersSuite.suite());
 
     private Catalog() {}
 

@@ -1,6 +1,7 @@
 package dev.gosched.bench;
 
 import dev.gosched.bench.workload.Blocking;
+import dev.gosched.bench.workload.Callers;
 import dev.gosched.bench.workload.ColdStart;
 import dev.gosched.bench.workload.Floor;
 import dev.gosched.bench.workload.GoschedChannels;
@@ -44,6 +45,7 @@ enum Peer {
                         new GoschedChannels(),
                         new GoschedPrograms(),
                         new Models(),
+                        new Callers(),
                         new GoschedSync(),
                         new Hogs(Scheduler.GOSCHED),
                         new Blocking(Scheduler.GOSCHED),

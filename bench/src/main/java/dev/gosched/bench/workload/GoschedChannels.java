@@ -24,7 +24,7 @@ public final class GoschedChannels {
         int capacity = run.get("capacity");
         GOSCHED.main(run, () -> {
             run.start();
-            Chan<Long> root = chan(capacity);
+            Chan<Long> root = Chan.buffered(capacity);
             go(() -> skynetNode(root, 0, leaves, capacity));
             long sum = root.receive();
             run.stop(Payload.nodes(leaves));
@@ -37,7 +37,7 @@ public final class GoschedChannels {
             parent.send(first);
             return;
         }
-        Chan<Long> children = chan(capacity);
+        Chan<Long> children = Chan.buffered(capacity);
         int each = leaves / BRANCHES;
         for (int i = 0; i < BRANCHES; i++) {
             long childFirst = first + (long) i * each;
@@ -100,7 +100,7 @@ public final class GoschedChannels {
     public void stream(Run run) throws Exception {
         int pairs = run.get("pairs");
         int each = run.share(pairs);
-        Chan<Integer> chan = chan(run.get("capacity"));
+        Chan<Integer> chan = Chan.buffered(run.get("capacity"));
         var total = new AtomicLong();
         GOSCHED.main(run, () -> {
             run.start();
@@ -182,10 +182,6 @@ public final class GoschedChannels {
             run.stop(count);
             run.check(sumOfElements(count), sum);
         });
-    }
-
-    private static <T> Chan<T> chan(int capacity) {
-        return capacity == 0 ? Chan.unbuffered() : Chan.buffered(capacity);
     }
 
     private static Chan<Integer> producer(int count) {
