@@ -18,6 +18,14 @@ enum Strain {
     JFR,
     GC;
 
+    /** These take nearly all of the processor time, so every second round goes without, and the rest race at full speed. */
+    boolean isHog() {
+        return switch (this) {
+            case LOOPS, DEFLATER, MONITORS, LOCKS, CLASSES, GC -> true;
+            default -> false;
+        };
+    }
+
     void addTo(Round round) {
         switch (this) {
             case LOOPS -> Hogs.loops(round);

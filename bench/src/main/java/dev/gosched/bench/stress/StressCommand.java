@@ -62,6 +62,9 @@ public final class StressCommand implements Callable<Integer> {
     @Option(names = "--without", split = ",", paramLabel = "NAME", description = "Any of ${COMPLETION-CANDIDATES}.")
     private Set<Strain> without = EnumSet.noneOf(Strain.class);
 
+    @Option(names = "--in-order", description = "Keeps the scheduler's usual order, which is otherwise randomised.")
+    private boolean inOrder;
+
     @Option(
             names = {"-h", "--help"},
             usageHelp = true,
@@ -90,6 +93,7 @@ public final class StressCommand implements Callable<Integer> {
     public Integer call() throws InterruptedException {
         System.setProperty("gosched.slice", slice.toNanos() + "ns");
         System.setProperty("gosched.idleTimeout", roundLength.toNanos() + "ns"); // so that Ms come and go
+        System.setProperty("gosched.shuffle", Boolean.toString(!inOrder));
         PrintWriter out = spec.commandLine().getOut();
         out.printf("seed %d, %d Ps, hogs %s%n", seed, Go.maxProcs(), stats().freezes() ? "are frozen" : "lose their P");
         try {
@@ -117,10 +121,10 @@ public final class StressCommand implements Callable<Integer> {
         long start = System.nanoTime();
         long done = 0;
         Duration reported = Duration.ZERO;
-        for (boolean reached = false; !reached; ) {
+        for (boolean reached = false, withHogs = true; !reached; withHogs = !withHogs) {
             var round = new Round(random.split());
             for (Strain strain : Strain.values()) {
-                if (!without.contains(strain)) strain.addTo(round);
+                if (!without.contains(strain) && (withHogs || !strain.isHog())) strain.addTo(round);
             }
             done += round.finish(roundLength, patience);
             System.gc();

@@ -23,6 +23,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Ps, Ms and what they share, and the ways in which a goroutine becomes runnable. {@link WorkFinder} is the way out. */
 public final class Scheduler extends Padded {
+    // Set by the stress command. A constant, so that it costs nothing otherwise.
+    private static final boolean SHUFFLES = Boolean.getBoolean("gosched.shuffle");
+
     private static volatile @Nullable Scheduler shared;
 
     final Settings settings;
@@ -175,9 +178,21 @@ public final class Scheduler extends Padded {
 
     private void enqueue(@Nullable Machine m, @Nullable Processor p, Goroutine g, Cause cause) {
         if (m == null || p == null) queueGlobally(g, cause);
+        else if (SHUFFLES && m.random(2) == 0) queueAnywhere(m, p, g, cause);
         else if (Thread.currentThread() != m) handOff(p, g, cause);
         else if (m.finder.continuesBatch()) queueLast(p, g, cause);
         else if (queueNext(p, g, cause)) idle.wake(); // between two Gs, so this M is about to run the new one
+    }
+
+    /** Reaches orders of execution that the usual rules make rare. */
+    private void queueAnywhere(Machine m, Processor p, Goroutine g, Cause cause) {
+        if (m.random(2) == 0) {
+            queueGlobally(g, cause);
+        } else {
+            queueLast(p, g, cause);
+            VarHandle.fullFence();
+            idle.wake();
+        }
     }
 
     /** One G readies another, and will probably park soon. */
