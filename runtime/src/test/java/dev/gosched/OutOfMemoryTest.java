@@ -129,9 +129,12 @@ class OutOfMemoryTest {
     }
 
     public static void main(String[] args) {
+        Thread main = Thread.currentThread();
         Thread.setDefaultUncaughtExceptionHandler((thread, failure) -> {
             // An observer's thread may be linking its code as the heap fills.
-            if (failure instanceof OutOfMemoryError || (failure instanceof LinkageError && !thread.isVirtual())) return;
+            boolean expected =
+                    failure instanceof OutOfMemoryError || (failure instanceof LinkageError && !thread.isVirtual());
+            if (expected && !thread.equals(main)) return;
             ballast = null;
             failure.printStackTrace();
             Runtime.getRuntime().halt(1);

@@ -5,7 +5,6 @@ import java.io.FileDescriptor;
 import java.io.FileInputStream;
 import java.io.IOException;
 import java.lang.invoke.MethodHandle;
-import java.lang.management.ManagementFactory;
 import java.lang.management.ThreadMXBean;
 import java.nio.charset.Charset;
 import org.jspecify.annotations.Nullable;
@@ -45,8 +44,9 @@ public final class OsThread {
     /** Processor time used so far, in nanoseconds; negative if it is not measured. */
     public long cpuTime() {
         ThreadMXBean known = clocks;
+        if (known == null && !Headroom.allowsNewClasses()) return -1;
         try {
-            if (known == null) clocks = known = ManagementFactory.getThreadMXBean();
+            if (known == null) clocks = known = Management.threads();
         } catch (LinkageError brokenByAFullHeap) {
             return -1;
         }
@@ -87,11 +87,11 @@ public final class OsThread {
         }
     }
 
-    /** Chooses between taking a core from a hog at once, and being one. Only after {@link OsSlice#shorten} has linked. */
+    /** Chooses between taking a core from a hog at once, and being one. Only after {@link OsSlice#request} has linked. */
     public void preferPromptness(boolean wanted) {
         if (osId == 0 || (prompt != null && prompt == wanted)) return;
         prompt = wanted;
-        OsSlice.set(osId, wanted);
+        (wanted ? OsSlice.IDLE_MACHINE : OsSlice.DEFAULT).requestFor(osId);
     }
 
     /** The path is {@code /proc/PID/task/ID/stat}, unless there is no such file system. */

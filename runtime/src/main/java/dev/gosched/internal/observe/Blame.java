@@ -1,6 +1,7 @@
 package dev.gosched.internal.observe;
 
 import dev.gosched.internal.jvm.Carrier;
+import dev.gosched.internal.jvm.Headroom;
 import dev.gosched.internal.jvm.Stacks;
 import dev.gosched.internal.sched.Clock;
 import dev.gosched.internal.sched.Fiber;
@@ -127,7 +128,7 @@ public final class Blame implements SchedulerListener, Runnable {
             wantsWaking = false;
             long start = Clock.SYSTEM.now();
             try {
-                period = work();
+                if (Headroom.allowsNewClasses()) period = work();
             } catch (OutOfMemoryError noRoom) {
                 watched.clear();
             }

@@ -1,6 +1,7 @@
 package dev.gosched.internal.observe;
 
 import dev.gosched.internal.jvm.Carrier;
+import dev.gosched.internal.jvm.Headroom;
 import dev.gosched.internal.sched.Clock;
 import dev.gosched.internal.sched.Scheduler;
 import dev.gosched.internal.sched.Scope;
@@ -14,9 +15,6 @@ import javax.management.MBeanServerFactory;
  */
 final class Chores implements Runnable {
     private static final long PERIOD = 1_000_000_000;
-
-    // A class that runs out of memory as it is initialised stays broken, and a look may initialise the JDK's.
-    private static final long HEADROOM_BYTES = 2 << 20;
 
     private static volatile boolean followsLatency;
 
@@ -52,8 +50,7 @@ final class Chores implements Runnable {
         while (true) {
             pause(PERIOD);
             try {
-                Runtime heap = Runtime.getRuntime();
-                if (heap.maxMemory() - heap.totalMemory() + heap.freeMemory() > HEADROOM_BYTES) look();
+                if (Headroom.allowsNewClasses()) look();
             } catch (OutOfMemoryError noRoom) {
                 // The next look may find memory.
             } catch (RuntimeException | ReflectiveOperationException | LinkageError failure) {

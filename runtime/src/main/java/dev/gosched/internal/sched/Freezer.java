@@ -1,12 +1,12 @@
 package dev.gosched.internal.sched;
 
+import dev.gosched.internal.jvm.Headroom;
 import dev.gosched.internal.jvm.Jdk;
 import dev.gosched.internal.jvm.JvmtiThread;
+import dev.gosched.internal.jvm.Management;
 import dev.gosched.internal.jvm.OsSlice;
 import dev.gosched.internal.jvm.OsThread;
 import dev.gosched.internal.sched.HogQueue.Hog;
-import java.lang.management.GarbageCollectorMXBean;
-import java.lang.management.ManagementFactory;
 import java.util.ArrayList;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -54,19 +54,12 @@ final class Freezer implements Runnable {
      * section, and which alone makes every loop poll often enough.
      */
     boolean isAvailable() {
-        if (available == null) {
+        if (available == null && Headroom.allowsNewClasses()) {
             Settings settings = scheduler.settings;
-            boolean safe = settings.sysmon() && settings.freeze() && !Jdk.isDebugged() && usesG1();
+            boolean safe = settings.sysmon() && settings.freeze() && !Jdk.isDebugged() && Management.usesG1();
             if (!started) available = safe; // a slow caller must not undo the JVM's refusal
         }
         return Boolean.TRUE.equals(available);
-    }
-
-    private static boolean usesG1() {
-        for (GarbageCollectorMXBean collector : ManagementFactory.getGarbageCollectorMXBeans()) {
-            if (collector.getName().startsWith("G1 ")) return true;
-        }
-        return false;
     }
 
     boolean isStarted() {
@@ -118,7 +111,7 @@ final class Freezer implements Runnable {
     public void run() {
         try {
             thread.connect();
-            OsSlice.shorten();
+            OsSlice.FREEZER.request();
             connected = true;
         } catch (RuntimeException | Error refused) {
             available = false; // the statistics show it

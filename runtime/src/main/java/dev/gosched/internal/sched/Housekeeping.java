@@ -40,7 +40,7 @@ final class Housekeeping {
         }
         if (!hasShortSlice && scheduler.hogs.freezer.isConnected()) {
             hasShortSlice = true;
-            OsSlice.shorten(); // hogs fill the cores, and the freezer has done the linking
+            OsSlice.SYSMON.request(); // hogs fill the cores, and the freezer has done the linking
         }
         if (!linkingBegun && (dispatches() >= DISPATCHES_BEFORE_LINKING || fences() >= FENCES_BEFORE_LINKING)) {
             linkingBegun = scheduler.machines.tryStart(Carrier.newServiceThread("gosched-linker", ProcessFence::link));
