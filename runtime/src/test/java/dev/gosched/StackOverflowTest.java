@@ -15,6 +15,7 @@ import java.util.concurrent.atomic.AtomicLong;
 class StackOverflowTest {
     private static final int ROUNDS = 3;
     private static final int SUCCESSES_PER_ROUND = 300;
+    private static final int WARM_UPS_PER_ROUND = 3_000;
 
     @OnProcs
     void aSendThatOverflowsHasNoEffectAndEveryOtherIsDelivered() {
@@ -81,7 +82,11 @@ class StackOverflowTest {
     private static long atTheBrink(Runnable operation) {
         operation.run(); // a class that fails to initialise stays broken, so all are initialised here
         long[] successes = {1};
-        for (int round = 1; round <= ROUNDS; round++) descend(operation, successes, successes[0] + SUCCESSES_PER_ROUND);
+        for (int round = 1; round <= ROUNDS; round++) {
+            descend(operation, successes, successes[0] + SUCCESSES_PER_ROUND);
+            // Compiled code overflows at other places than interpreted code.
+            for (int i = 0; i < WARM_UPS_PER_ROUND; i++, successes[0]++) operation.run();
+        }
         return successes[0];
     }
 

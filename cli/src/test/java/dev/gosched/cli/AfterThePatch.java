@@ -8,6 +8,7 @@ import java.util.concurrent.Phaser;
 import java.util.concurrent.locks.LockSupport;
 
 /** Programs on plain virtual threads, which begin once the agent has patched the JDK. */
+@SuppressWarnings({"InfiniteRecursion", "ThreadPriorityCheck"})
 final class AfterThePatch {
     private static final int DIVES = 150;
     private static final int SLEEPERS = 600;
@@ -67,7 +68,7 @@ final class AfterThePatch {
 
     /** Unparks one thread at each of the deepest frames. Every unpark that returns must wake its thread. */
     private static void overflowInUnpark() throws InterruptedException {
-        for (int round = 0; round < 10; round++) {
+        for (int round = 0; round < 40; round++) {
             var sleepers = new Thread[SLEEPERS];
             Arrays.setAll(sleepers, _ -> Thread.startVirtualThread(LockSupport::park));
             awaitAll(List.of(sleepers), Thread.State.WAITING);

@@ -3,6 +3,7 @@ package dev.gosched.sync;
 import static dev.gosched.internal.sched.WaitReason.SEMAPHORE;
 
 import dev.gosched.Context;
+import dev.gosched.internal.jvm.StackRoom;
 import dev.gosched.internal.sched.Caller;
 import dev.gosched.internal.sched.Interrupts;
 import dev.gosched.internal.sched.WaitLock;
@@ -71,6 +72,7 @@ public final class WeightedSemaphore {
     /** Takes the permits if they are free and nobody waits, and says whether it did. */
     public boolean tryAcquire(long permits) {
         if (takeUnguarded(permits)) return true;
+        StackRoom.check();
         guard();
         boolean taken = take(permits);
         unguard();
@@ -111,8 +113,9 @@ public final class WeightedSemaphore {
         return false;
     }
 
+    /** Giving permits back or leaving the queue must not fail, so only a taker checks the stack. */
     private void guard() {
-        lock.lock();
+        lock.lockToFinish();
         if (state != GUARDED) free = (long) STATE.getAndSet(this, GUARDED);
     }
 
@@ -164,6 +167,7 @@ public final class WeightedSemaphore {
         }
 
         void await(Context context) {
+            StackRoom.check();
             Context.Registration watch = context == Context.background() ? null : context.afterDone(this::withdraw);
             try {
                 Waiter waiter = takeOrJoin(context);

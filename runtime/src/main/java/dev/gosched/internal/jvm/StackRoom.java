@@ -3,9 +3,14 @@ package dev.gosched.internal.jvm;
 import static java.lang.constant.ConstantDescs.CD_boolean;
 import static java.lang.constant.ConstantDescs.MTD_void;
 
+import java.lang.classfile.Annotation;
 import java.lang.classfile.ClassFile;
 import java.lang.classfile.CodeBuilder;
+import java.lang.classfile.MethodBuilder;
+import java.lang.classfile.attribute.RuntimeVisibleAnnotationsAttribute;
 import java.lang.constant.ClassDesc;
+import java.lang.constant.MethodTypeDesc;
+import java.util.function.BooleanSupplier;
 
 /**
  * Makes a stack overflow happen before an operation begins, and not in the middle, where it would strand a lock or a
@@ -17,6 +22,7 @@ public final class StackRoom {
     private static final int SLOTS = 1536;
 
     private static final Runnable PROBE = buildProbe();
+    private static final BooleanSupplier PROBE_IN_OWN_FRAME = (BooleanSupplier) PROBE;
 
     private StackRoom() {}
 
@@ -25,11 +31,10 @@ public final class StackRoom {
         PROBE.run();
     }
 
-    /** The same, for a caller that has another way. */
+    /** The same, for a caller that has another way. An inlined probe would overflow on entry, outside the {@code try}. */
     public static boolean isEnough() {
         try {
-            PROBE.run();
-            return true;
+            return PROBE_IN_OWN_FRAME.getAsBoolean();
         } catch (StackOverflowError full) {
             return false;
         }
@@ -41,10 +46,24 @@ public final class StackRoom {
         byte[] code = ClassFile.of()
                 .build(
                         self,
-                        type -> type.withInterfaceSymbols(ClassDesc.of("java.lang.Runnable"))
+                        type -> type.withInterfaceSymbols(
+                                        ClassDesc.of("java.lang.Runnable"),
+                                        ClassDesc.of("java.util.function.BooleanSupplier"))
                                 .withField("never", CD_boolean, 0)
-                                .withMethodBody("run", MTD_void, ClassFile.ACC_PUBLIC, body -> probe(body, self)));
+                                .withMethodBody("run", MTD_void, ClassFile.ACC_PUBLIC, body -> probe(body, self))
+                                .withMethod(
+                                        "getAsBoolean",
+                                        MethodTypeDesc.of(CD_boolean),
+                                        ClassFile.ACC_PUBLIC,
+                                        method -> callProbe(method, self)));
         return (Runnable) Jdk.hiddenInstance(StackRoom.class, name, code, null);
+    }
+
+    private static void callProbe(MethodBuilder method, ClassDesc self) {
+        method.with(RuntimeVisibleAnnotationsAttribute.of(
+                Annotation.of(ClassDesc.of("jdk.internal.vm.annotation.DontInline"))));
+        method.withCode(code ->
+                code.aload(0).invokevirtual(self, "run", MTD_void).iconst_1().ireturn());
     }
 
     /** {@code if (never) { int last = 0; run(); }}: the branch is where compiled code would fall back. */

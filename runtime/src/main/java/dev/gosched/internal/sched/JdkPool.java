@@ -37,7 +37,7 @@ final class JdkPool extends ForkJoinPool implements Function<Thread, @Nullable O
             }
         } else if (!VThread.isFresh(
                 fiber.thread())) { // an M starts one of our own threads only in order to run it at once
-            if (StackRoom.isEnough()) scheduler.ready(fiber.goroutine());
+            if (StackRoom.isEnough() || !scheduler.settings.sysmon()) scheduler.ready(fiber.goroutine());
             else scheduler.sysmon.readyLater(fiber.goroutine());
         }
     }

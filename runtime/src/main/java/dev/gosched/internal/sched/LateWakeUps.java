@@ -15,8 +15,13 @@ final class LateWakeUps {
         @Nullable Object[] link = {g, null};
         @Nullable Object[] next;
         do {
-            link[1] = next = newest.get();
+            next = newest.get();
+            link[1] = next;
         } while (!newest.compareAndSet(next, link));
+    }
+
+    boolean isEmpty() {
+        return newest.get() == null;
     }
 
     /** Its compare-and-set runs even when there is nothing to take, so that {@link #add} finds that linked. */

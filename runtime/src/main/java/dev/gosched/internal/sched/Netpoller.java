@@ -161,8 +161,8 @@ final class Netpoller implements PollerHook.Waits {
     private void setUp() {
         try {
             Epoll set = new Epoll();
-            Epoll.Events events = sysmonsTurn.events = new Epoll.Events();
-            set.await(events, 0); // links all that Ms will call inside their gates
+            sysmonsTurn.events = new Epoll.Events();
+            set.await(sysmonsTurn.events, 0); // links all that Ms will call inside their gates
             epoll = set;
             PollerHook.install(this);
             ProcessFence.link();

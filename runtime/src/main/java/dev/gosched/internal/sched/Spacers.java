@@ -28,11 +28,12 @@ final class Spacers implements Runnable {
     }
 
     @Override
+    @SuppressWarnings("ThreadJoinLoop")
     public void run() {
         try {
             machine.join();
         } catch (InterruptedException e) {
-            // The same.
+            // Whoever interrupts it may as well have it end.
         }
     }
 }

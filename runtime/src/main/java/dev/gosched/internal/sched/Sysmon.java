@@ -122,6 +122,7 @@ final class Sysmon implements Runnable {
         return !scheduler.global.isEmpty()
                 || !scheduler.hogs.isEmpty()
                 || scheduler.processors.anyHasWork()
-                || (!scheduler.idle.hasIdleWorker() && scheduler.processors.nextTimer() != NEVER);
+                || (!scheduler.idle.hasIdleWorker() && scheduler.processors.nextTimer() != NEVER)
+                || !lateWakeUps.isEmpty();
     }
 }

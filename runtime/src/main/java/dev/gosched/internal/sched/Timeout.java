@@ -50,9 +50,10 @@ public abstract class Timeout extends TimerHeap.Entry {
     private void arm(Scheduler scheduler, long deadline, boolean parksNext) {
         Machine m = Machine.enter();
         try {
-            leaveHeap();
             Processor own = m != null && m.scheduler == scheduler ? m.processor() : null;
             Processor p = own != null ? own : scheduler.processors.first();
+            p.timers.makeRoomToMove(this);
+            leaveHeap();
             if (deadline == NEVER || !p.timers.add(this, deadline)) return;
             if (own != null && parksNext) own.hasUnannouncedTimer = true;
             else scheduler.idle.wakeBy(deadline);

@@ -69,6 +69,18 @@ public final class TimerHeap<T extends TimerHeap.Entry> extends Padded {
         }
     }
 
+    /** For a timer that is about to leave another heap for this one, so that a want of memory leaves it where it is. */
+    public void makeRoomToMove(Entry timer) {
+        TimerHeap<?> from = timer.heap;
+        if (from == null || from == this) return;
+        lock.acquire();
+        try {
+            if (size == slotAt.length) resize(2 * size);
+        } finally {
+            lock.release();
+        }
+    }
+
     /** Removes the earliest timer if it is due. */
     @SuppressWarnings("unchecked")
     public @Nullable T pollDue(long now) {
