@@ -13,6 +13,8 @@ module dev.gosched {
             java.instrument;
     exports dev.gosched.internal.jvm to
             dev.gosched.testkit;
+    exports dev.gosched.internal.observe to
+            dev.gosched.testkit;
     exports dev.gosched.internal.sched to
             dev.gosched.testkit;
 }

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * is ready, and so to take the default or to wait, does it hold every channel's lock at once.
  */
 final class Select {
-    static final int MAX_CASES = 65_536;
+    private static final int MAX_CASES = 65_536;
 
     private static final int NONE = -1;
 

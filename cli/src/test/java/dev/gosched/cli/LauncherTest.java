@@ -52,7 +52,7 @@ class LauncherTest {
 
     @Test
     void withNoSuitableJdkBothScriptsSaySo() throws Exception {
-        // This machine has a JDK 25, so a copy of the scripts looks for a version that nobody has.
+        // The tests run on a JDK 25, so a copy of the scripts looks for a version that nobody has.
         copySources(Home.ROOT.resolve("bin"), dir.resolve("bin"));
         Path search = dir.resolve("bin/lib/jdk.sh");
         Files.writeString(search, Files.readString(search).replace("\"25", "\"999"));

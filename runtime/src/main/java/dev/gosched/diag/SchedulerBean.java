@@ -47,7 +47,7 @@ final class SchedulerBean implements SchedulerMXBean {
     @Override
     public int[] getLocalQueues() {
         return scheduler.processors().inService().stream()
-                .mapToInt(p -> p.queued() + (p.hasRunNext() ? 1 : 0))
+                .mapToInt(p -> p.waiting())
                 .toArray();
     }
 
@@ -74,6 +74,11 @@ final class SchedulerBean implements SchedulerMXBean {
     @Override
     public long getHandOffs() {
         return scheduler.stats().handOffs();
+    }
+
+    @Override
+    public boolean isFreezingHogs() {
+        return scheduler.stats().freezes();
     }
 
     @Override

@@ -38,6 +38,9 @@ public interface SchedulerMXBean {
 
     long getPreemptions();
 
+    /** Whether a preempted goroutine is stopped, or only loses its P. */
+    boolean isFreezingHogs();
+
     /**
      * The median time from runnable to running over the last minute, or 0 if there is no sample. Sampling begins with the
      * first call for a latency, and ends three minutes after the last.

@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.gosched.Go;
 import dev.gosched.testing.OnProcs;
+import dev.gosched.testing.OwnScheduler;
 import dev.gosched.testing.ThreadKind;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
@@ -67,6 +68,23 @@ class MutexTest {
             }
         });
         assertThat(counter).isGreaterThanOrEqualTo(10);
+    }
+
+    @Test
+    void aStarvedWaiterRunsBeforeTheUnlockThatHandsOverReturns() {
+        new OwnScheduler(1).run(() -> {
+            mutex.lock();
+            Go.go(() -> hold(Duration.ZERO));
+            yieldNow();
+            // It starves once it has waited a millisecond and lost the lock again.
+            while (counter == 0) {
+                sleep(Duration.ofMillis(2));
+                mutex.unlock();
+                assertThat(mutex.tryLock() || counter > 0)
+                        .as("it is free, or its new holder has run")
+                        .isTrue();
+            }
+        });
     }
 
     @OnProcs

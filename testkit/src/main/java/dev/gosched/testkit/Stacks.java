@@ -1,9 +1,9 @@
 package dev.gosched.testkit;
 
+import dev.gosched.internal.observe.Frames;
 import dev.gosched.internal.sched.Fiber;
 import dev.gosched.internal.sched.Goroutine;
 import dev.gosched.internal.sched.WaitReason;
-import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
@@ -16,15 +16,11 @@ import org.jspecify.annotations.Nullable;
 final class Stacks {
     private static final int MAX_GOROUTINES = 50;
 
-    // The same in every stack: the way into a park, and the way from a thread's start to the user's code.
+    // What lies between a test and its code, besides the machinery that every dump leaves out.
     private static final List<String> MACHINERY = List.of(
-            "java.lang.VirtualThread",
-            "java.lang.System$",
             "java.lang.reflect.",
             "java.util.concurrent.locks.LockSupport",
             "jdk.internal.",
-            "dev.gosched.internal.",
-            "dev.gosched.BodyGoroutine",
             Trial.class.getName(),
             "dev.gosched.testkit.SimulationExtension", // by name, since JUnit may be absent
             "org.junit.platform.commons.");
@@ -44,7 +40,7 @@ final class Stacks {
             text.append(" [")
                     .append(isRunnable.test(g) ? "runnable" : describeWait(fiber))
                     .append("]:");
-            Arrays.stream(fiber.thread().getStackTrace())
+            Frames.trimmed(fiber.thread().getStackTrace()).stream()
                     .filter(frame -> MACHINERY.stream().noneMatch(frame.getClassName()::startsWith))
                     .forEach(frame -> text.append("\n\tat ").append(frame));
         }

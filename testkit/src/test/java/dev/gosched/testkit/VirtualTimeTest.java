@@ -60,10 +60,19 @@ class VirtualTimeTest {
         assertThat(elapsed()).isEqualTo(HOUR);
     }
 
+    private static void awaitMoved(Duration firstDelay) {
+        Chan<Boolean> fired = Chan.unbuffered();
+        afterFunc(firstDelay, () -> fired.send(true)).reset(HOUR);
+        fired.receive();
+    }
+
     @SuppressWarnings({"WaitNotInLoop", "LockNotBeforeTry"})
     static Stream<Arguments> aWaitOfAnHourTakesExactlyThat() {
         return Stream.of(
                 waiting("Go.sleep", () -> sleep(HOUR)),
+                waiting("afterFunc, moved earlier", () -> awaitMoved(HOUR.multipliedBy(2))),
+                waiting("afterFunc, moved much earlier", () -> awaitMoved(HOUR.multipliedBy(100))),
+                waiting("afterFunc, moved later", () -> awaitMoved(Duration.ofMillis(1))),
                 waiting("after", () -> assertThat(after(HOUR).receive()).isEqualTo(START.plus(HOUR))),
                 waiting(
                         "timeout",

@@ -84,7 +84,7 @@ final class Console {
         return switch (request) {
             case "dump" -> DumpText.of(scheduler);
             case "leaks" -> DumpText.of(Reachability.leaks(scheduler), List.of());
-            case "blame" -> Top.blame();
+            case "blame" -> BlameText.withStacks();
             default -> throw new IllegalArgumentException("its gosched does not know the request " + request);
         };
     }

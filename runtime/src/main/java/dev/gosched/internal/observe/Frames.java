@@ -24,7 +24,7 @@ public final class Frames {
 
     private Frames() {}
 
-    static List<StackTraceElement> trimmed(StackTraceElement[] stack) {
+    public static List<StackTraceElement> trimmed(StackTraceElement[] stack) {
         return Arrays.stream(stack)
                 .filter(frame -> MACHINERY.stream().noneMatch(frame.getClassName()::startsWith))
                 .toList();

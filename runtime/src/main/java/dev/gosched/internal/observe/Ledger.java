@@ -9,7 +9,7 @@ import java.util.Map;
 
 /** Stalls summed by the code that caused them. When it is full, the code that has cost least is forgotten. */
 final class Ledger {
-    static final int MAX_ENTRIES = 256;
+    private static final int MAX_ENTRIES = 256;
 
     // Stalls are the same if this many of the program's innermost methods are. Lines differ from one look at a loop to
     // the next.

@@ -19,9 +19,9 @@ record ListenerPair(SchedulerListener one, SchedulerListener other) implements S
     }
 
     @Override
-    public void stole(Processor thief, Processor victim, int count) {
-        one.stole(thief, victim, count);
-        other.stole(thief, victim, count);
+    public void stole(Processor thief, Processor victim) {
+        one.stole(thief, victim);
+        other.stole(thief, victim);
     }
 
     @Override

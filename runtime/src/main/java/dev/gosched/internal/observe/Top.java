@@ -11,7 +11,6 @@ import java.util.List;
 
 /** The screens of {@code gosched top}, and blame as text. Rates are since the screen before. */
 final class Top {
-    private static final int MAX_CULPRITS = 5;
 
     private record Totals(long dispatches, long steals) {}
 
@@ -39,18 +38,7 @@ final class Top {
         StringBuilder out = new StringBuilder();
         summary(before, out);
         processors(before, out);
-        List<Culprit> culprits = Blame.culprits();
-        if (!culprits.isEmpty())
-            out.append(Text.format("\n%-9s %8s %11s %11s  %s\n", "STALL", "COUNT", "TOTAL", "LONGEST", "IN"));
-        for (Culprit culprit : culprits.subList(0, Math.min(culprits.size(), MAX_CULPRITS))) {
-            out.append(Text.format(
-                    "%-9s %,8d %11s %11s  %s\n",
-                    culprit.kind(),
-                    culprit.count(),
-                    Text.of(culprit.total()),
-                    Text.of(culprit.longest()),
-                    place(culprit)));
-        }
+        BlameText.table(out);
         return out.toString();
     }
 
@@ -60,8 +48,13 @@ final class Top {
                 "goroutines  %,d alive, %,d in the global queue, %,d preempted\n",
                 now.goroutines(), now.globalQueue(), now.hogs()));
         out.append(Text.format(
-                "Ps and Ms   %d Ps (%d idle), %d Ms (%d idle, %d spinning)\n",
-                now.procs(), now.idleProcs(), now.threads(), now.idleThreads(), now.spinningThreads()));
+                "Ps and Ms   %d Ps (%d idle), %d Ms (%d idle, %d spinning); hogs %s\n",
+                now.procs(),
+                now.idleProcs(),
+                now.threads(),
+                now.idleThreads(),
+                now.spinningThreads(),
+                now.freezes() ? "are frozen" : "only lose their P"));
         out.append(Text.format(
                 "per second  %,d spawns, %,d switches, %,d steals, %,d hand-offs, %,d preemptions\n",
                 rate(before, now.spawned() - before.stats.spawned()),
@@ -95,7 +88,7 @@ final class Top {
                     p.id(),
                     m == null ? "idle" : m.number(),
                     fiber == null ? "-" : fiber.goroutine().id(),
-                    p.queued() + (p.hasRunNext() ? 1 : 0),
+                    p.waiting(),
                     p.pendingTimers(),
                     Text.format("%,d", rate(before, now.dispatches - then.dispatches)),
                     Text.format("%,d", rate(before, now.steals - then.steals))));
@@ -108,32 +101,5 @@ final class Top {
 
     private static String quantile(Latency.Samples latency, double part) {
         return Text.of(Duration.ofNanos(latency.quantile(part)));
-    }
-
-    private static String place(Culprit culprit) {
-        if (culprit.stack().isEmpty()) return "(over before a stack was taken)";
-        return Frames.describe(Frames.ofProgram(culprit.stack())
-                .findFirst()
-                .orElse(culprit.stack().getFirst()));
-    }
-
-    /** Every culprit, with its stack. */
-    static String blame() {
-        List<Culprit> culprits = Blame.culprits();
-        if (culprits.isEmpty()) return "no goroutine has been preempted or has blocked its M\n";
-        StringBuilder out = new StringBuilder();
-        for (Culprit culprit : culprits) {
-            out.append(Text.format(
-                    "%s%s %s, %s in all, at most %s:\n",
-                    out.isEmpty() ? "" : "\n",
-                    culprit.kind(),
-                    Text.count(culprit.count(), "time"),
-                    Text.of(culprit.total()),
-                    Text.of(culprit.longest())));
-            if (culprit.stack().isEmpty())
-                out.append('\t').append(place(culprit)).append('\n');
-            Frames.print(culprit.stack(), out);
-        }
-        return out.toString();
     }
 }

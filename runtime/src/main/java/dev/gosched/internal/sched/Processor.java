@@ -118,8 +118,9 @@ public final class Processor extends Padded {
         return runQueue.size();
     }
 
-    public boolean hasRunNext() {
-        return runQueue.hasNext();
+    /** The same with {@code runnext}. */
+    public int waiting() {
+        return runQueue.size() + (runQueue.hasNext() ? 1 : 0);
     }
 
     public int pendingTimers() {

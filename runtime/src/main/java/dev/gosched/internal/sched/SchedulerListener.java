@@ -41,7 +41,7 @@ public interface SchedulerListener {
     default void queued(Goroutine g, @Nullable Processor p, boolean first, Cause cause) {}
 
     /** Comes before each stolen G is reported as queued. */
-    default void stole(Processor thief, Processor victim, int count) {}
+    default void stole(Processor thief, Processor victim) {}
 
     /** The G starts or resumes; also when a preempted G that kept its M is given a P. */
     default void running(Machine m, Processor p, Goroutine g) {}

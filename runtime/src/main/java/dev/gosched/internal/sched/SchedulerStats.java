@@ -33,7 +33,7 @@ public record SchedulerStats(
         long dispatches = 0;
         long steals = 0;
         for (Processor p : scheduler.processors.everMade()) {
-            localQueues += p.queued() + (p.hasRunNext() ? 1 : 0);
+            localQueues += p.waiting();
             dispatches += p.dispatches();
             steals += p.steals();
         }

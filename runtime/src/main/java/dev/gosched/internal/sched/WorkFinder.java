@@ -174,7 +174,7 @@ final class WorkFinder {
         p.steals++;
         SchedulerListener listener = scheduler.listener;
         if (listener != null) {
-            listener.stole(p, victim, p.runQueue.size() + 1);
+            listener.stole(p, victim);
             p.runQueue.forEachNewest(p.runQueue.size(), stolen -> listener.queued(stolen, p, false, Cause.STOLEN));
             listener.queued(g, p, true, Cause.STOLEN);
         }

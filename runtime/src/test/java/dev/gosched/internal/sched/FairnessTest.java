@@ -4,17 +4,14 @@ import static dev.gosched.internal.sched.Herd.Habit.YIELDING;
 import static dev.gosched.internal.sched.Herd.awaitSleeper;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.gosched.Body;
 import dev.gosched.Go;
-import dev.gosched.sync.WaitGroup;
 import dev.gosched.testing.Await;
 import dev.gosched.testing.OnProcs;
+import dev.gosched.testing.OwnScheduler;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
-import java.time.Duration;
 import java.util.Queue;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -31,40 +28,8 @@ class FairnessTest {
     }
 
     @Test
-    void noPStaysIdleWhileBusyGoroutinesAreStartedAsMsPark() {
-        int procs = 4;
-        runIn(withoutSysmon(procs), () -> {
-            for (int round = 0; round < 50; round++) {
-                var arrived = new AtomicInteger();
-                var group = new WaitGroup();
-                Body meet = () -> {
-                    arrived.incrementAndGet();
-                    while (arrived.get() < procs && !stopped) Thread.onSpinWait();
-                };
-                for (int i = 1; i < procs; i++) group.go(meet);
-                meet.run();
-                group.await();
-            }
-        });
-    }
-
-    @Test
-    void aGoroutineFromOutsideRunsWhileEveryPLoopsOnYield() {
-        Scheduler scheduler = withoutSysmon(2);
-        runIn(scheduler, () -> {
-            for (int i = 0; i < 4; i++) {
-                Runnable yield = i % 2 == 0 ? Go::yieldNow : Thread::yield;
-                Go.go(() -> {
-                    while (!stopped) yield.run();
-                });
-            }
-        });
-        runIn(scheduler, () -> Go.sleep(Duration.ofMillis(1)));
-    }
-
-    @Test
     void blockingHandsThePOffByItself() {
-        runIn(withoutSysmon(1), () -> {
+        new OwnScheduler(1).run(() -> {
             var ran = new CountDownLatch(1);
             Go.go(ran::countDown);
             Go.blocking(() -> HandOffTest.pinned(ran::await));
@@ -107,30 +72,5 @@ class FairnessTest {
         awaitSleeper(3);
         Await.until("all are served", () -> served.get() == 2_000);
         assertThat(pool).hasSize(50);
-    }
-
-    private static Scheduler withoutSysmon(int procs) {
-        Settings usual = Settings.fromSystemProperties();
-        long idleTimeout = Duration.ofSeconds(1).toNanos();
-        return new Scheduler(
-                new Settings(procs, usual.maxThreads(), usual.slice(), idleTimeout, usual.directSwitch(), false, false),
-                Clock.SYSTEM);
-    }
-
-    private static void runIn(Scheduler scheduler, Body body) {
-        var outcome = new CompletableFuture<Boolean>();
-        scheduler.spawn(new Goroutine(Scope.ROOT) {
-            @Override
-            protected void run() {
-                try {
-                    body.run();
-                    outcome.complete(true);
-                } catch (Throwable failure) {
-                    outcome.completeExceptionally(failure);
-                }
-            }
-        });
-        Await.until("the goroutine has ended", outcome::isDone);
-        outcome.join();
     }
 }

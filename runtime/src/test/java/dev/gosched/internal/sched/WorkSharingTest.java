@@ -25,6 +25,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** How Ps and Ms share the work. */
@@ -107,12 +108,16 @@ class WorkSharingTest {
 
     /** openjdk/loom#226. */
     @ParameterizedTest
-    @ValueSource(ints = {1, 2, 8})
-    void yieldersOnEveryPLetAnOutsiderAndASleeperRun(int procs) {
+    @CsvSource({"1, false", "2, false", "8, false", "2, true"})
+    @SuppressWarnings("ThreadPriorityCheck")
+    void yieldersOnEveryPLetAnOutsiderAndASleeperRun(int procs, boolean throughJdk) {
         var own = new OwnScheduler(procs);
         var woke = new AtomicBoolean();
         Body yielder = () -> {
-            while (!woke.get()) yieldNow();
+            while (!woke.get()) {
+                if (throughJdk) Thread.yield();
+                else yieldNow();
+            }
         };
         var yielders = Stream.generate(() -> own.start(yielder)).limit(procs).toList();
         yielders.forEach(Started::thread);

@@ -38,7 +38,7 @@ final class Recorder implements SchedulerListener {
     }
 
     @Override
-    public void stole(Processor thief, Processor victim, int count) {
+    public void stole(Processor thief, Processor victim) {
         record(Event.STOLE, 0, 0, thief, Machine.current(), null, victim.id(), "");
     }
 
