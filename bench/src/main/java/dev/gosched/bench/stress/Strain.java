@@ -19,9 +19,9 @@ enum Strain {
     GC;
 
     /** These take nearly all of the processor time, so every second round goes without, and the rest race at full speed. */
-    boolean isHog() {
+    boolean isHeavy() {
         return switch (this) {
-            case LOOPS, DEFLATER, MONITORS, LOCKS, CLASSES, GC -> true;
+            case LOOPS, DEFLATER, MONITORS, LOCKS, CLASSES, BLOCKING, JFR, GC -> true;
             default -> false;
         };
     }

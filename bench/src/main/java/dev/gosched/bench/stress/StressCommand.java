@@ -121,10 +121,10 @@ public final class StressCommand implements Callable<Integer> {
         long start = System.nanoTime();
         long done = 0;
         Duration reported = Duration.ZERO;
-        for (boolean reached = false, withHogs = true; !reached; withHogs = !withHogs) {
+        for (boolean reached = false, heavy = true; !reached; heavy = !heavy) {
             var round = new Round(random.split());
             for (Strain strain : Strain.values()) {
-                if (!without.contains(strain) && (withHogs || !strain.isHog())) strain.addTo(round);
+                if (!without.contains(strain) && (heavy || !strain.isHeavy())) strain.addTo(round);
             }
             done += round.finish(roundLength, patience);
             System.gc();
