@@ -53,6 +53,7 @@
     <!-- The test JVM. For example: -Dtest.gc=-XX:+UseZGC -Dtest.jvmFlags="-Xmx1g -Xcheck:jni" -->
     <test.gc>-XX:+UseG1GC</test.gc>
     <test.jvmFlags/>
+    <test.moduleFlags/>
     <test.timeout>60 s</test.timeout>
 
     <!-- A scheduler compares threads, queues and sentinels by identity throughout. -->
@@ -142,7 +143,7 @@
           <configuration>
             <!-- As users run: on the class path, with the one flag that the README names. -->
             <useModulePath>false</useModulePath>
-            <argLine>--add-opens java.base/java.lang=ALL-UNNAMED ${test.gc} ${test.jvmFlags}</argLine>
+            <argLine>--add-opens java.base/java.lang=ALL-UNNAMED ${test.moduleFlags} ${test.gc} ${test.jvmFlags}</argLine>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
             <forkedProcessTimeoutInSeconds>600</forkedProcessTimeoutInSeconds>
             <properties>

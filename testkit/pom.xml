@@ -14,7 +14,7 @@
   <description>Runs a test in virtual time, under many interleavings, and replays the one that fails.</description>
 
   <properties>
-    <test.jvmFlags>-XX:+EnableDynamicAgentLoading</test.jvmFlags>
+    <test.moduleFlags>-XX:+EnableDynamicAgentLoading</test.moduleFlags>
   </properties>
 
   <dependencies>

@@ -16,7 +16,7 @@
     <maven.install.skip>true</maven.install.skip>
     <maven.deploy.skip>true</maven.deploy.skip>
     <maven.test.skip>false</maven.test.skip>
-    <test.jvmFlags>-XX:+EnableDynamicAgentLoading -Xshare:off --sun-misc-unsafe-memory-access=allow -XX:TieredStopAtLevel=1</test.jvmFlags>
+    <test.moduleFlags>-XX:+EnableDynamicAgentLoading -Xshare:off --sun-misc-unsafe-memory-access=allow -XX:TieredStopAtLevel=1</test.moduleFlags>
     <excludedGroups>long</excludedGroups>
     <woven>${project.build.directory}/woven-classes</woven>
     <jcstress.version>0.16</jcstress.version>
