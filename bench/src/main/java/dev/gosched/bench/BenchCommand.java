@@ -94,6 +94,9 @@ final class BenchCommand implements Callable<Integer> {
     @Option(names = "--json", paramLabel = "FILE", description = "Also writes every iteration here.")
     private @Nullable Path json;
 
+    @Option(names = "--chart", paramLabel = "FILE", description = "Also draws the speed against Go's here, as SVG.")
+    private @Nullable Path chart;
+
     @Option(names = "--verbose", description = "Shows what JMH and its forks print.")
     private boolean verbose;
 
@@ -184,19 +187,21 @@ final class BenchCommand implements Callable<Integer> {
     }
 
     private void save(Effort effort, List<Result> results) {
-        if (json == null) {
-            return;
-        }
         Map<String, Object> document = new LinkedHashMap<>();
         document.put("java", Runtime.version().toString());
         document.put("cores", Runtime.getRuntime().availableProcessors());
         document.put("warmupMillis", effort.warmup().toMillis());
         document.put("results", results);
+        if (json != null)
+            write(json, new GsonBuilder().setPrettyPrinting().create().toJson(document));
+        if (chart != null) write(chart, Chart.of(results));
+    }
+
+    private void write(Path file, String text) {
         try {
-            Files.writeString(
-                    json, new GsonBuilder().setPrettyPrinting().create().toJson(document));
+            Files.writeString(file, text);
         } catch (IOException e) {
-            throw new ParameterException(spec.commandLine(), "Cannot write " + json + ": " + e, e);
+            throw new ParameterException(spec.commandLine(), "Cannot write " + file + ": " + e, e);
         }
     }
 

@@ -136,7 +136,7 @@ record Report(Suite suite, List<Column> columns, List<Result> results) {
     }
 
     /** Three significant digits, but every digit before the point and at most three after it. */
-    private static String figure(double value) {
+    static String figure(double value) {
         if (Math.abs(value) >= 100) {
             return Long.toString(Math.round(value));
         }

@@ -45,6 +45,14 @@ class ReportTest {
         assertThat(render(List.of(two, one))).containsPattern("over two +1.90x");
     }
 
+    @Test
+    void theChartHasABarForEachCaseThatBothRan() {
+        add(Catalog.HEADLINE.get(0), GOSCHED, 100);
+        add(Catalog.HEADLINE.get(0), GO, 400);
+        add(Catalog.HEADLINE.get(1), GOSCHED, 100);
+        assertThat(Chart.of(results)).contains(">spawn<", ">4.00<").doesNotContain("skynet");
+    }
+
     private void add(Case c, Column column, double... times) {
         var runs = DoubleStream.of(times)
                 .mapToObj(time -> Map.of(Metric.TIME, time))
