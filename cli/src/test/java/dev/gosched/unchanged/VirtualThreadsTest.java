@@ -256,10 +256,10 @@ class VirtualThreadsTest {
 
         assertThat(waiter.thread().getStackTrace())
                 .anyMatch(frame -> frame.getMethodName().equals("waitsToBeDumped"));
-        jcmd("Thread.dump_to_file", "-format=json", dump.toString());
+        jcmd(dir, "Thread.dump_to_file", "-format=json", dump.toString());
         assertThat(Files.readString(dump)).contains("waitsToBeDumped");
-        assertThat(jcmd("Thread.print")).contains("gosched-M");
-        assertThat(jcmd("Thread.vthread_scheduler")).contains("gosched");
+        assertThat(jcmd(dir, "Thread.print")).contains("gosched-M");
+        assertThat(jcmd(dir, "Thread.vthread_scheduler")).contains("gosched");
 
         release.countDown();
         waiter.result();
@@ -269,14 +269,17 @@ class VirtualThreadsTest {
         release.await();
     }
 
-    private static String jcmd(String... command) throws Exception {
+    /** Not through a pipe: this JVM answers with every thread stopped, so it could not drain one. */
+    private static String jcmd(Path dir, String... command) throws Exception {
         var builder = new ProcessBuilder(
                 Path.of(System.getProperty("java.home"), "bin", "jcmd").toString(),
                 Long.toString(ProcessHandle.current().pid()));
         builder.command().addAll(List.of(command));
-        Process jcmd = builder.redirectErrorStream(true).start();
-        String output = jcmd.inputReader().readAllAsString();
-        assertThat(jcmd.waitFor()).as(output).isZero();
+        Path file = dir.resolve("jcmd.txt");
+        builder.redirectErrorStream(true).redirectOutput(file.toFile());
+        int status = builder.start().waitFor();
+        String output = Files.readString(file);
+        assertThat(status).as(output).isZero();
         return output;
     }
 
