@@ -111,7 +111,7 @@ public final class Mutex extends AbstractLock {
 
     /** Null if the caller now has the lock. A woken waiter that lost goes back to the front. */
     private @Nullable Waiter lockOrJoin(boolean woken, boolean starving) {
-        guard.lock();
+        guard.lockToFinish(); // tryLock has checked the stack, and a woken waiter must clear its mark
         try {
             while (true) {
                 int seen = state;
@@ -139,6 +139,6 @@ public final class Mutex extends AbstractLock {
 
         if (next != null) next.complete(handsOver ? OWNERSHIP : null);
         else if ((seen & LOCKED) == 0) throw new IllegalMonitorStateException("unlock of unlocked mutex");
-        if (handsOver) Caller.yieldNow(); // nobody can use the lock until its new holder has run
+        if (handsOver) Caller.yieldToFinish(); // nobody can use the lock until its new holder has run
     }
 }

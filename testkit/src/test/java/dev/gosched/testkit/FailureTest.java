@@ -31,9 +31,11 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.DisabledIf;
 
 @SuppressWarnings("LockNotBeforeTry")
 class FailureTest {
+    private static final String NO_LIMIT = "under a debugger a simulation has no time limit";
     private static final Simulation IMPATIENT = Simulation.ofSeed(1).withTimeout(ofMillis(300));
 
     @Test
@@ -119,6 +121,7 @@ class FailureTest {
     }
 
     @Test
+    @DisabledIf(value = "dev.gosched.internal.jvm.Jdk#isDebugged", disabledReason = NO_LIMIT)
     void aGoroutineThatNeverBlocksTimesOutAndIsCollected() {
         var held = new AtomicReference<WeakReference<Thread>>();
         SimulationFailure failure = Failures.of(IMPATIENT, () -> {
@@ -131,6 +134,7 @@ class FailureTest {
     }
 
     @Test
+    @DisabledIf(value = "dev.gosched.internal.jvm.Jdk#isDebugged", disabledReason = NO_LIMIT)
     void aTickerThatKeepsADeadlockAliveTimesOut() {
         SimulationFailure failure = Failures.of(IMPATIENT, () -> {
             go(() -> {
@@ -142,6 +146,7 @@ class FailureTest {
     }
 
     @Test
+    @DisabledIf(value = "dev.gosched.internal.jvm.Jdk#isDebugged", disabledReason = NO_LIMIT)
     void aLoopWithNoSwitchPointIsShown() throws InterruptedException {
         var released = new AtomicBoolean();
         var machine = new AtomicReference<Thread>();

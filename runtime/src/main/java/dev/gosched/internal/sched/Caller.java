@@ -18,9 +18,14 @@ public final class Caller {
     }
 
     /** Lets other goroutines, or on any other thread other threads, run. */
-    @SuppressWarnings("ThreadPriorityCheck")
     public static void yieldNow() {
         StackRoom.check();
+        yieldToFinish();
+    }
+
+    /** The same for a step that must not fail. Compiled code would make the check on entering that step. */
+    @SuppressWarnings("ThreadPriorityCheck")
+    public static void yieldToFinish() {
         Fiber fiber = Fiber.current();
         if (fiber != null) fiber.yieldNow();
         else Thread.yield();
