@@ -73,6 +73,7 @@ final class Chart {
         return PARITY + (int) (PIXELS_PER_DOUBLING * Math.log(Math.clamp(speed, LEAST, MOST)) / Math.log(2));
     }
 
+    @SuppressWarnings("AnnotateFormatMethod")
     private static String format(String template, Object... values) {
         return String.format(Locale.ROOT, template, values);
     }
