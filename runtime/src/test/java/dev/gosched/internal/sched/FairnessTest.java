@@ -4,7 +4,9 @@ import static dev.gosched.internal.sched.Herd.Habit.YIELDING;
 import static dev.gosched.internal.sched.Herd.awaitSleeper;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.gosched.Body;
 import dev.gosched.Go;
+import dev.gosched.sync.WaitGroup;
 import dev.gosched.testing.Await;
 import dev.gosched.testing.OnProcs;
 import dev.gosched.testing.OwnScheduler;
@@ -25,6 +27,24 @@ class FairnessTest {
     @AfterEach
     void stopSpinners() {
         stopped = true;
+    }
+
+    @Test
+    void noPStaysIdleWhileBusyGoroutinesAreStartedAsMsPark() {
+        int procs = 4;
+        new OwnScheduler(procs).run(() -> {
+            for (int round = 0; round < 50; round++) {
+                var arrived = new AtomicInteger();
+                var group = new WaitGroup();
+                Body meet = () -> {
+                    arrived.incrementAndGet();
+                    while (arrived.get() < procs && !stopped) Thread.onSpinWait();
+                };
+                for (int i = 1; i < procs; i++) group.go(meet);
+                meet.run();
+                group.await();
+            }
+        });
     }
 
     @Test
