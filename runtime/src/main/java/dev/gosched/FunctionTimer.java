@@ -14,8 +14,7 @@ import java.time.Instant;
 final class FunctionTimer extends Timeout implements Timer {
     private static final long STOPPED = -1;
     // A distant timer first waits in the heap for only this part of its delay, so that it can be reset to a much
-    // earlier
-    // time too without moving. However often it is reset, it then moves about once in that time.
+    // earlier time too without moving. However often it is reset, it then moves about once in that time.
     private static final int FIRST_LEG_PART = 8;
     private static final long DISTANT_NANOS = 1_000_000_000;
 

@@ -2,6 +2,7 @@ package dev.gosched.diag;
 
 import dev.gosched.internal.observe.DumpText;
 import dev.gosched.internal.observe.Latency;
+import dev.gosched.internal.sched.Processor;
 import dev.gosched.internal.sched.Scheduler;
 
 /** Reads each figure when it is asked for. */
@@ -47,7 +48,7 @@ final class SchedulerBean implements SchedulerMXBean {
     @Override
     public int[] getLocalQueues() {
         return scheduler.processors().inService().stream()
-                .mapToInt(p -> p.waiting())
+                .mapToInt(Processor::waiting)
                 .toArray();
     }
 

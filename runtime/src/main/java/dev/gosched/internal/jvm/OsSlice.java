@@ -11,8 +11,7 @@ import java.lang.foreign.MemorySegment;
  * the next tick. It needs no privilege and gains no larger share; older kernels ignore it.
  */
 public enum OsSlice {
-    // Each thread gets a longer slice than the one that wakes it, or it would take the waker's core in the middle of a
-    // pass.
+    // Each thread gets a longer slice than the one that wakes it, or it would take the waker's core in mid-pass.
     SYSMON(100_000),
     FREEZER(250_000),
     IDLE_MACHINE(400_000),

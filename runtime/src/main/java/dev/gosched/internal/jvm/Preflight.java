@@ -12,10 +12,8 @@ public final class Preflight implements Runnable {
     public static Preflight begin() {
         Jdk.check();
         Preflight preflight = new Preflight();
-        Thread helper = new Thread(null, preflight, "gosched-preflight", 0, false);
-        helper.setDaemon(true);
         try {
-            helper.start();
+            Carrier.newServiceThread("gosched-preflight", preflight).start();
         } catch (OutOfMemoryError refused) {
             // Then finish does it all.
         }

@@ -21,9 +21,8 @@ public final class ProcessFence {
     private static final long EXPEDITED = 8;
     private static final long REGISTER_EXPEDITED = 16;
 
-    // What the frequent side needs. The compiler takes a call site's target for a constant, so unlike a flag it leaves
-    // no
-    // test in the code, and no profile from before the link.
+    // What the frequent side needs. The compiler takes a call site's target for a constant, so unlike a flag it
+    // leaves no test in the code, and no profile from before the link.
     private static final MethodHandle OWN_FENCE = fence("fullFence");
     private static final MutableCallSite NEEDED = new MutableCallSite(OWN_FENCE);
 
@@ -42,8 +41,7 @@ public final class ProcessFence {
         MemorySegment function = Foreign.libc("syscall");
         if (!membarrier(function, REGISTER_EXPEDITED) || !membarrier(function, EXPEDITED)) return;
         syscall = function;
-        // Whoever has just missed that store fenced only itself, so its stores are shown to all before any stops
-        // fencing.
+        // Whoever has just missed that store fenced only itself, so all must see its stores before any stops fencing.
         if (run()) NEEDED.setTarget(fence("acquireFence"));
     }
 

@@ -35,8 +35,7 @@ final class JdkPool extends ForkJoinPool implements Function<Thread, @Nullable O
             } finally {
                 m.gate.exit();
             }
-        } else if (!VThread.isFresh(
-                fiber.thread())) { // an M starts one of our own threads only in order to run it at once
+        } else if (!VThread.isFresh(fiber.thread())) { // an M that starts one of our threads runs it at once
             if (StackRoom.isEnough() || !scheduler.settings.sysmon()) scheduler.ready(fiber.goroutine());
             else scheduler.sysmon.readyLater(fiber.goroutine());
         }
