@@ -38,8 +38,8 @@
     <module>micrometer</module>
     <module>cli</module>
     <module>bench</module>
-    <module>verify</module>
-    <module>doctest</module>
+    <module>checks/verify</module>
+    <module>checks/doctest</module>
   </modules>
 
   <properties>
@@ -185,7 +185,7 @@
               <includes>
                 <include>src/*/java/**/*.java</include>
                 <include>examples/*.java</include>
-                <include>consumer/src/**/*.java</include>
+                <include>checks/consumer/src/**/*.java</include>
               </includes>
               <palantirJavaFormat>
                 <version>2.103.0</version>
@@ -290,13 +290,13 @@
       </build>
     </profile>
 
-    <!-- Third-party servers, for the benchmarks and for servers/test. Nothing else needs them. -->
+    <!-- Third-party servers, for the benchmarks and for checks/servers/test. Nothing else needs them. -->
     <profile>
       <id>servers</id>
       <modules>
-        <module>servers/helidon</module>
-        <module>servers/spring</module>
-        <module>servers/tests</module>
+        <module>checks/servers/helidon</module>
+        <module>checks/servers/spring</module>
+        <module>checks/servers/tests</module>
       </modules>
     </profile>
 

@@ -21,7 +21,7 @@ import java.util.Set;
 final class ServerLauncher implements Launcher {
     private static final String ECHO = "echo";
 
-    /** Each but the echo server is a module in {@code servers/}. */
+    /** Each but the echo server is a module in {@code checks/servers/}. */
     private static final Set<String> SERVERS = Set.of(ECHO, "helidon", "spring");
 
     /** Light requests a second beside the hogs. */
@@ -117,13 +117,13 @@ final class ServerLauncher implements Launcher {
     }
 
     private Path builtJar(String name) throws IOException, InterruptedException {
-        Process build = new ProcessBuilder(home.resolve("servers/build").toString(), name)
+        Process build = new ProcessBuilder(home.resolve("checks/servers/build").toString(), name)
                 .inheritIO()
                 .start();
         if (build.waitFor() != 0) {
-            throw new IOException("servers/" + name + " does not build");
+            throw new IOException("checks/servers/" + name + " does not build");
         }
-        return home.resolve("servers/" + name + "/target/gosched-" + name + ".jar");
+        return home.resolve("checks/servers/" + name + "/target/gosched-" + name + ".jar");
     }
 
     private static Duration window(Case c) {

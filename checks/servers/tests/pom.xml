@@ -7,11 +7,11 @@
     <groupId>dev.gosched</groupId>
     <artifactId>gosched-parent</artifactId>
     <version>0.1.0</version>
-    <relativePath>../../pom.xml</relativePath>
+    <relativePath>../../../pom.xml</relativePath>
   </parent>
 
   <artifactId>gosched-server-tests</artifactId>
-  <description>Runs the servers beside it under the agent. servers/test provides the database.</description>
+  <description>Runs the servers beside it under the agent. checks/servers/test provides the database.</description>
 
   <build>
     <plugins>

@@ -7,6 +7,7 @@
     <groupId>dev.gosched</groupId>
     <artifactId>gosched-parent</artifactId>
     <version>0.1.0</version>
+    <relativePath>../../pom.xml</relativePath>
   </parent>
 
   <artifactId>gosched-doctest</artifactId>

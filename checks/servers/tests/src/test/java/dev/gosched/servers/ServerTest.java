@@ -37,7 +37,7 @@ abstract class ServerTest {
                 "-javaagent:" + HOME.resolve("runtime/target/gosched.jar"),
                 "-Djdk.virtualThreadScheduler.parallelism=" + PROCS,
                 "-jar",
-                HOME.resolve("servers/%s/target/gosched-%<s.jar".formatted(name))
+                HOME.resolve("checks/servers/%s/target/gosched-%<s.jar".formatted(name))
                         .toString());
         command.command().addAll(List.of(arguments));
     }

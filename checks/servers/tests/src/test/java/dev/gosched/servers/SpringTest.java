@@ -17,7 +17,7 @@ class SpringTest extends ServerTest {
     @BeforeAll
     static void requireTheDatabase() {
         assertThat(System.getenv("SPRING_DATASOURCE_URL"))
-                .withFailMessage("Run these tests with servers/test, which starts PostgreSQL")
+                .withFailMessage("Run these tests with checks/servers/test, which starts PostgreSQL")
                 .isNotNull();
     }
 
