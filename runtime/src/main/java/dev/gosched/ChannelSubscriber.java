@@ -1,6 +1,6 @@
 package dev.gosched;
 
-import dev.gosched.internal.sched.Scope;
+import dev.gosched.internal.sched.Uncaught;
 import java.util.Objects;
 import java.util.concurrent.Flow;
 import org.jspecify.annotations.Nullable;
@@ -95,7 +95,7 @@ final class ChannelSubscriber<T> implements Flow.Subscriber<T> {
             if (kept) failure = thrown;
         }
         onComplete();
-        if (!kept) Scope.reportUncaught(thrown);
+        if (!kept) Uncaught.report(thrown);
     }
 
     @Override

@@ -1,6 +1,6 @@
 package dev.gosched;
 
-import dev.gosched.internal.sched.Scope;
+import dev.gosched.internal.sched.Uncaught;
 
 /** An executor's task under {@link Go#propagate}. It runs even if an operator fails, or its future would never end. */
 final class PropagatedTask implements Runnable {
@@ -21,7 +21,7 @@ final class PropagatedTask implements Runnable {
         try {
             body.run();
         } catch (Throwable failure) {
-            Scope.reportUncaught(failure);
+            Uncaught.report(failure);
         }
         if (!started) task.run();
     }

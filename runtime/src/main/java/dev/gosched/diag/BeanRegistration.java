@@ -1,6 +1,6 @@
 package dev.gosched.diag;
 
-import dev.gosched.internal.sched.Scope;
+import dev.gosched.internal.sched.Uncaught;
 import java.lang.management.ManagementFactory;
 import javax.management.InstanceAlreadyExistsException;
 import javax.management.JMException;
@@ -15,7 +15,7 @@ final class BeanRegistration {
         } catch (InstanceAlreadyExistsException registered) {
             // By the program, or by a copy of gosched in another class loader.
         } catch (JMException refused) {
-            Scope.reportUncaught(refused);
+            Uncaught.report(refused);
         }
     }
 

@@ -4,8 +4,8 @@ import dev.gosched.internal.jvm.Carrier;
 import dev.gosched.internal.jvm.Headroom;
 import dev.gosched.internal.sched.Clock;
 import dev.gosched.internal.sched.Scheduler;
-import dev.gosched.internal.sched.Scope;
 import dev.gosched.internal.sched.Settings;
+import dev.gosched.internal.sched.Uncaught;
 import java.util.concurrent.locks.LockSupport;
 import javax.management.MBeanServerFactory;
 
@@ -54,7 +54,7 @@ final class Chores implements Runnable {
             } catch (OutOfMemoryError noRoom) {
                 // The next look may find memory.
             } catch (RuntimeException | ReflectiveOperationException | LinkageError failure) {
-                Scope.reportUncaught(failure);
+                Uncaught.report(failure);
             }
         }
     }

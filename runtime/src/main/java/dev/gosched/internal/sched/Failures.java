@@ -14,7 +14,7 @@ public final class Failures {
 
     /** Keeps the failure, or gives it to the uncaught-exception handler if it cannot. */
     public void add(Throwable failure) {
-        if (!keep(failure)) Scope.reportUncaught(failure);
+        if (!keep(failure)) Uncaught.report(failure);
     }
 
     public @Nullable Throwable first() {

@@ -327,7 +327,7 @@ public final class Machine extends Carrier {
     private void survive(Throwable failure) {
         gate.recover();
         try {
-            Scope.reportUncaught(failure);
+            Uncaught.report(failure);
         } catch (Throwable noRoomToReport) {
             // Goroutines that allocate will meet the same shortage, and report it.
         }

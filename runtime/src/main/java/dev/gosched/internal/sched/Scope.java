@@ -61,21 +61,9 @@ public class Scope {
         return stripes;
     }
 
-    /** Gives a failure to the calling thread's uncaught-exception handler. If that fails too, both are printed. */
-    @SuppressWarnings("CatchAndPrintStackTrace")
-    public static void reportUncaught(Throwable failure) {
-        Thread thread = Thread.currentThread();
-        try {
-            thread.getUncaughtExceptionHandler().uncaughtException(thread, failure);
-        } catch (Throwable handlerFailure) {
-            failure.printStackTrace();
-            handlerFailure.printStackTrace();
-        }
-    }
-
     /** Called on a goroutine's own thread when it ends by throwing. */
     public void failed(Throwable failure) {
-        reportUncaught(failure);
+        Uncaught.report(failure);
     }
 
     public final boolean isCancelled() {

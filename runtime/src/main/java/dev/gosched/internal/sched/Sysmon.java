@@ -84,7 +84,7 @@ final class Sysmon implements Runnable {
     /** Without sysmon any goroutine could stop the rest, so it goes on. The next pass may well find memory. */
     private void survive(Throwable failure) {
         try {
-            if (!hasReportedFailure && !(failure instanceof OutOfMemoryError)) Scope.reportUncaught(failure);
+            if (!hasReportedFailure && !(failure instanceof OutOfMemoryError)) Uncaught.report(failure);
             hasReportedFailure |= !(failure instanceof OutOfMemoryError);
         } catch (Throwable noRoomToReport) {
             // If it happens again, there may be.

@@ -42,7 +42,7 @@ public final class UnreadFailure implements Runnable {
 
     @Override
     public void run() {
-        if (ALL.remove(this)) Scope.reportUncaught(failure);
+        if (ALL.remove(this)) Uncaught.report(failure);
     }
 
     private static void reportAll() {
