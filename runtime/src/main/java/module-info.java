@@ -13,8 +13,13 @@ module dev.gosched {
             java.instrument;
     exports dev.gosched.internal.jvm to
             dev.gosched.testkit;
-    exports dev.gosched.internal.observe to
+    exports dev.gosched.internal.text to
             dev.gosched.testkit;
     exports dev.gosched.internal.sched to
             dev.gosched.testkit;
+
+    uses dev.gosched.diag.DiagnosticsProvider;
+
+    provides dev.gosched.diag.DiagnosticsProvider with
+            dev.gosched.internal.observe.Observers;
 }

@@ -1,25 +1,25 @@
 package dev.gosched.diag;
 
-import dev.gosched.internal.observe.Blame;
-import dev.gosched.internal.observe.Census;
-import dev.gosched.internal.observe.DumpText;
-import dev.gosched.internal.observe.Reachability;
-import dev.gosched.internal.observe.Sighting;
-import dev.gosched.internal.sched.Scheduler;
 import java.util.List;
+import java.util.ServiceLoader;
 
 /** What the goroutines are doing, and the plain virtual threads that gosched runs. The program runs on meanwhile. */
 public final class Diagnostics {
+    private static final DiagnosticsProvider RUNTIME = ServiceLoader.load(
+                    DiagnosticsProvider.class, Diagnostics.class.getClassLoader())
+            .findFirst()
+            .orElseThrow(() -> new LinkageError("gosched's entry in META-INF/services is missing"));
+
     private Diagnostics() {}
 
     /** Every goroutine, by id. They are looked at one by one, so one that starts or ends meanwhile may be left out. */
     public static List<GoroutineInfo> dump() {
-        return published(Census.of(Scheduler.current()));
+        return RUNTIME.dump();
     }
 
     /** The dump for reading, as {@code gosched dump} prints it: lock cycles are named, and equal stacks are grouped. */
     public static String dumpText() {
-        return DumpText.of(Scheduler.current());
+        return RUNTIME.dumpText();
     }
 
     /**
@@ -32,35 +32,16 @@ public final class Diagnostics {
      *     collection
      */
     public static List<GoroutineInfo> leaks() {
-        return published(Reachability.leaks(Scheduler.current()));
+        return RUNTIME.leaks();
     }
 
     /** The code that has been preempted or has blocked its M since the start, the costliest first. */
     public static List<Stall> blame() {
-        return Blame.culprits().stream()
-                .map(culprit -> new Stall(
-                        culprit.preempted() ? Stall.Kind.PREEMPTED : Stall.Kind.BLOCKED,
-                        culprit.count(),
-                        culprit.total(),
-                        culprit.longest(),
-                        culprit.stack()))
-                .toList();
+        return RUNTIME.blame();
     }
 
     /** The scheduler's live figures, without going through JMX. */
     public static SchedulerMXBean scheduler() {
-        return new SchedulerBean(Scheduler.shared());
-    }
-
-    private static List<GoroutineInfo> published(List<Sighting> sightings) {
-        return sightings.stream()
-                .map(g -> new GoroutineInfo(
-                        g.id(),
-                        g.name(),
-                        GoroutineInfo.State.valueOf(g.state().name()),
-                        g.waitReason(),
-                        g.waited(),
-                        g.stack()))
-                .toList();
+        return RUNTIME.scheduler();
     }
 }

@@ -1,6 +1,6 @@
 package dev.gosched.diag;
 
-import dev.gosched.internal.observe.Frames;
+import dev.gosched.internal.text.Frames;
 import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

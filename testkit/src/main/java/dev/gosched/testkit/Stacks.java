@@ -1,9 +1,9 @@
 package dev.gosched.testkit;
 
-import dev.gosched.internal.observe.Frames;
 import dev.gosched.internal.sched.Fiber;
 import dev.gosched.internal.sched.Goroutine;
 import dev.gosched.internal.sched.WaitReason;
+import dev.gosched.internal.text.Frames;
 import java.util.Collection;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;

@@ -1,5 +1,6 @@
 package dev.gosched.internal.observe;
 
+import dev.gosched.diag.Stall;
 import dev.gosched.internal.jvm.Carrier;
 import dev.gosched.internal.jvm.Headroom;
 import dev.gosched.internal.jvm.Stacks;
@@ -9,6 +10,7 @@ import dev.gosched.internal.sched.Goroutine;
 import dev.gosched.internal.sched.Machine;
 import dev.gosched.internal.sched.Processor;
 import dev.gosched.internal.sched.SchedulerListener;
+import dev.gosched.internal.text.Frames;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -25,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  * Finds out which code was preempted or blocked its M. The scheduler only reports the stall. A thread of our own then
  * takes the stack, while the G is still blocked or still computing, and watches for a blocked M to come back.
  */
-public final class Blame implements SchedulerListener, Runnable {
+final class Blame implements SchedulerListener, Runnable {
     static final Blame SHARED = new Blame();
 
     private static final int MAX_REPORTED = 256;
@@ -42,7 +44,7 @@ public final class Blame implements SchedulerListener, Runnable {
     // A hog that gave way by itself is soon on an M again, where its stack can be taken.
     private static final long HOG_PATIENCE = 250_000_000;
 
-    private static final class Stall {
+    private static final class Watched {
         final Machine machine;
         final Goroutine goroutine;
         final boolean preempted;
@@ -55,7 +57,7 @@ public final class Blame implements SchedulerListener, Runnable {
         List<StackTraceElement> stack = List.of();
         Ledger.@Nullable Entry entry;
 
-        Stall(Machine machine, Goroutine goroutine, boolean preempted, long length) {
+        Watched(Machine machine, Goroutine goroutine, boolean preempted, long length) {
             this.machine = machine;
             this.goroutine = goroutine;
             this.preempted = preempted;
@@ -74,7 +76,7 @@ public final class Blame implements SchedulerListener, Runnable {
         }
     }
 
-    private final Queue<Stall> reported = new ConcurrentLinkedQueue<>();
+    private final Queue<Watched> reported = new ConcurrentLinkedQueue<>();
     private final AtomicInteger reportedCount = new AtomicInteger();
     private final AtomicLong droppedBlocks = new AtomicLong();
     private final AtomicLong droppedPreemptions = new AtomicLong();
@@ -82,12 +84,12 @@ public final class Blame implements SchedulerListener, Runnable {
     private volatile boolean wantsWaking;
 
     // For the thread.
-    private final List<Stall> watched = new ArrayList<>();
+    private final List<Watched> watched = new ArrayList<>();
 
     private Blame() {}
 
     /** Since the start, the costliest first. A stall that goes on counts with its length so far. */
-    public static List<Culprit> culprits() {
+    static List<Stall> culprits() {
         return Books.LEDGER.culprits();
     }
 
@@ -111,7 +113,7 @@ public final class Blame implements SchedulerListener, Runnable {
                 (preempted ? droppedPreemptions : droppedBlocks).incrementAndGet();
                 return;
             }
-            reported.add(new Stall(m, g, preempted, nanos));
+            reported.add(new Watched(m, g, preempted, nanos));
             reportedCount.incrementAndGet();
             if (wantsWaking) LockSupport.unpark(thread);
         } catch (OutOfMemoryError noRoom) {
@@ -155,7 +157,7 @@ public final class Blame implements SchedulerListener, Runnable {
     }
 
     /** True while the stall needs more watching. */
-    private static boolean follow(Stall stall, Map<Goroutine, List<StackTraceElement>> stacks) {
+    private static boolean follow(Watched stall, Map<Goroutine, List<StackTraceElement>> stacks) {
         long age = Clock.SYSTEM.now() - stall.since;
         Ledger.Entry entry = stall.entry;
         if (entry == null) {

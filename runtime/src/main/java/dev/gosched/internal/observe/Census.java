@@ -1,14 +1,16 @@
 package dev.gosched.internal.observe;
 
+import dev.gosched.diag.GoroutineInfo;
+import dev.gosched.diag.GoroutineInfo.State;
 import dev.gosched.internal.jvm.JdkThreads;
 import dev.gosched.internal.jvm.Stacks;
-import dev.gosched.internal.observe.Sighting.State;
 import dev.gosched.internal.sched.Fiber;
 import dev.gosched.internal.sched.Goroutine;
 import dev.gosched.internal.sched.Machine;
 import dev.gosched.internal.sched.Scheduler;
 import dev.gosched.internal.sched.Scope;
 import dev.gosched.internal.sched.WaitReason;
+import dev.gosched.internal.text.Frames;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -19,11 +21,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** Looks at goroutines one by one while the program runs on, so one that starts or ends meanwhile may be left out. */
-public final class Census {
+final class Census {
     /** What is shared by all goroutines with the same frames. */
     private record Stack(List<StackTraceElement> frames, String waitReason) {}
 
@@ -43,9 +46,8 @@ public final class Census {
     }
 
     /** Every goroutine, by id. */
-    public static List<Sighting> of(Scheduler scheduler) {
-        Census census = new Census(scheduler);
-        return census.everything(Reachability.listedFibers(scheduler));
+    static List<GoroutineInfo> of(Scheduler scheduler) {
+        return new Census(scheduler).everything(Reachability.listedFibers(scheduler));
     }
 
     /** The scheduler's fibers that have a goroutine, adopted ones included. */
@@ -60,29 +62,25 @@ public final class Census {
     }
 
     /** The fibers' goroutines, and those that have no fiber yet. */
-    List<Sighting> everything(List<Fiber> fibers) {
-        List<Sighting> all = new ArrayList<>(only(fibers));
+    List<GoroutineInfo> everything(List<Fiber> fibers) {
+        Map<Long, GoroutineInfo> byId = new TreeMap<>(); // one that moved between two lists is seen twice
         for (Goroutine g : queued) {
-            if (g.fiber() == null) all.add(new Sighting(g.id(), "", State.RUNNABLE, "", Duration.ZERO, List.of()));
+            if (g.fiber() != null) continue;
+            byId.put(g.id(), new GoroutineInfo(g.id(), "", State.RUNNABLE, "", Duration.ZERO, List.of()));
         }
-        all.sort(Comparator.comparingLong(Sighting::id));
-        // One that moved between two lists was seen twice.
-        List<Sighting> distinct = new ArrayList<>(all.size());
-        for (Sighting sighting : all) {
-            if (distinct.isEmpty() || distinct.getLast().id() != sighting.id()) distinct.add(sighting);
-        }
-        return distinct;
+        for (GoroutineInfo g : only(fibers)) byId.put(g.id(), g);
+        return List.copyOf(byId.values());
     }
 
-    List<Sighting> only(List<Fiber> fibers) {
+    List<GoroutineInfo> only(List<Fiber> fibers) {
         return fibers.stream()
                 .map(this::look)
                 .filter(Objects::nonNull)
-                .sorted(Comparator.comparingLong(Sighting::id))
+                .sorted(Comparator.comparingLong(GoroutineInfo::id))
                 .toList();
     }
 
-    private @Nullable Sighting look(Fiber fiber) {
+    private @Nullable GoroutineInfo look(Fiber fiber) {
         Goroutine g = fiber.goroutine();
         Thread thread = fiber.thread();
         Thread.State threadState = thread.getState();
@@ -94,11 +92,11 @@ public final class Census {
 
         Stack stack = stacks.computeIfAbsent(Arrays.asList(frames), _ -> read(frames));
         if (state != State.WAITING)
-            return new Sighting(g.id(), thread.getName(), state, "", Duration.ZERO, stack.frames);
+            return new GoroutineInfo(g.id(), thread.getName(), state, "", Duration.ZERO, stack.frames);
         String reason = threadState == Thread.State.BLOCKED
                 ? "synchronized"
                 : ours != null ? ours.toString() : stack.waitReason;
-        return new Sighting(g.id(), thread.getName(), state, reason, waited, stack.frames);
+        return new GoroutineInfo(g.id(), thread.getName(), state, reason, waited, stack.frames);
     }
 
     private Stack read(StackTraceElement[] frames) {

@@ -53,13 +53,13 @@ final class Chores implements Runnable {
                 if (Headroom.allowsNewClasses()) look();
             } catch (OutOfMemoryError noRoom) {
                 // The next look may find memory.
-            } catch (RuntimeException | ReflectiveOperationException | LinkageError failure) {
+            } catch (RuntimeException | LinkageError failure) {
                 Uncaught.report(failure);
             }
         }
     }
 
-    private void look() throws ClassNotFoundException {
+    private void look() {
         Console.answerIfCalled(scheduler);
         if (followsLatency) Latency.SHARED.adjust(scheduler.stats().dispatches());
         if (!hasPeriodicEvent && Flight.isRecorderUp()) {
@@ -68,7 +68,7 @@ final class Chores implements Runnable {
         }
         if (!hasBean && !MBeanServerFactory.findMBeanServer(null).isEmpty()) {
             hasBean = true;
-            Class.forName("dev.gosched.diag.BeanRegistration"); // by name, since it is a layer above
+            new SchedulerBean(scheduler).register();
         }
     }
 }

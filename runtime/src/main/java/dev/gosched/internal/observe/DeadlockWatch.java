@@ -9,6 +9,7 @@ import dev.gosched.internal.sched.Scheduler;
 import dev.gosched.internal.sched.SchedulerStats;
 import dev.gosched.internal.sched.Scope;
 import dev.gosched.internal.sched.Settings;
+import dev.gosched.internal.text.Frames;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;

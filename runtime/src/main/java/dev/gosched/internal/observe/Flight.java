@@ -2,6 +2,7 @@ package dev.gosched.internal.observe;
 
 import dev.gosched.internal.sched.Scheduler;
 import dev.gosched.internal.sched.SchedulerStats;
+import dev.gosched.internal.text.Frames;
 import java.util.List;
 import jdk.jfr.Category;
 import jdk.jfr.Description;

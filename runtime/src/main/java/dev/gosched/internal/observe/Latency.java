@@ -14,8 +14,8 @@ import org.jspecify.annotations.Nullable;
  * Samples the time from a goroutine's becoming runnable to its running. It listens only for as long as somebody keeps
  * asking. Its tables are written without locks, since a race can only lose a sample.
  */
-public final class Latency implements SchedulerListener {
-    public static final Latency SHARED = new Latency();
+final class Latency implements SchedulerListener {
+    static final Latency SHARED = new Latency();
 
     private static final int SAMPLES_PER_SECOND = 250;
     private static final int KEPT = 16_384;
@@ -29,19 +29,19 @@ public final class Latency implements SchedulerListener {
     private record Sample(long at, long nanos) {}
 
     /** Latencies in nanoseconds. */
-    public static final class Samples {
+    static final class Samples {
         private final long[] sorted;
 
         private Samples(long[] sorted) {
             this.sorted = sorted;
         }
 
-        public int count() {
+        int count() {
             return sorted.length;
         }
 
         /** 0 if there is no sample. */
-        public long quantile(double part) {
+        long quantile(double part) {
             return sorted.length == 0 ? 0 : sorted[Math.max((int) Math.ceil(part * sorted.length) - 1, 0)];
         }
     }
@@ -61,7 +61,7 @@ public final class Latency implements SchedulerListener {
     private Latency() {}
 
     /** The samples of the last period, which are none at the first call: that is what starts the sampling. */
-    public Samples recent(long period) {
+    Samples recent(long period) {
         long now = Clock.SYSTEM.now();
         renew(now + LEASE_PERIODS * period);
         long[] found = new long[KEPT];

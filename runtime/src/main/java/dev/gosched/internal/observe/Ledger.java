@@ -1,5 +1,7 @@
 package dev.gosched.internal.observe;
 
+import dev.gosched.diag.Stall;
+import dev.gosched.internal.text.Frames;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.Comparator;
@@ -16,7 +18,7 @@ final class Ledger {
     private static final int IDENTIFYING_FRAMES = 8;
     private static final int KEPT_FRAMES = 64;
 
-    private record Key(boolean preempted, List<String> methods) {}
+    private record Key(Stall.Kind kind, List<String> methods) {}
 
     /** Guarded by the ledger. */
     static final class Entry {
@@ -39,7 +41,7 @@ final class Ledger {
                 .limit(IDENTIFYING_FRAMES)
                 .map(frame -> frame.getClassName() + "." + frame.getMethodName())
                 .toList();
-        Key key = new Key(preempted, methods);
+        Key key = new Key(preempted ? Stall.Kind.PREEMPTED : Stall.Kind.BLOCKED, methods);
         if (entries.size() == MAX_ENTRIES && !entries.containsKey(key)) {
             entries.values().remove(Collections.min(entries.values(), Comparator.comparingLong(entry -> entry.total)));
         }
@@ -55,15 +57,15 @@ final class Ledger {
     }
 
     /** The costliest first. */
-    synchronized List<Culprit> culprits() {
+    synchronized List<Stall> culprits() {
         return entries.entrySet().stream()
-                .map(e -> new Culprit(
-                        e.getKey().preempted,
+                .map(e -> new Stall(
+                        e.getKey().kind,
                         e.getValue().count,
                         Duration.ofNanos(e.getValue().total),
                         Duration.ofNanos(e.getValue().longest),
                         e.getValue().stack))
-                .sorted(Comparator.comparing(Culprit::total).reversed())
+                .sorted(Comparator.comparing(Stall::total).reversed())
                 .toList();
     }
 }

@@ -8,10 +8,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Tells two listeners of every event. */
 record ListenerPair(SchedulerListener one, SchedulerListener other) implements SchedulerListener {
-    static SchedulerListener of(SchedulerListener one, SchedulerListener other) {
-        return new ListenerPair(one, other);
-    }
-
     @Override
     public void queued(Goroutine g, @Nullable Processor p, boolean first, Cause cause) {
         one.queued(g, p, first, cause);

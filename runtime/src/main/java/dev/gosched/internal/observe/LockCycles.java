@@ -5,6 +5,7 @@ import dev.gosched.internal.jvm.JdkThreads;
 import dev.gosched.internal.sched.Fiber;
 import dev.gosched.internal.sched.OwnedLock;
 import dev.gosched.internal.sched.WaitReason;
+import dev.gosched.internal.text.Text;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;

@@ -1,5 +1,9 @@
 package dev.gosched.internal.observe;
 
+import dev.gosched.diag.DiagnosticsProvider;
+import dev.gosched.diag.GoroutineInfo;
+import dev.gosched.diag.SchedulerMXBean;
+import dev.gosched.diag.Stall;
 import dev.gosched.internal.observe.trace.Tracing;
 import dev.gosched.internal.sched.Scheduler;
 import dev.gosched.internal.sched.SchedulerListener;
@@ -8,13 +12,13 @@ import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Starts whatever watches the shared scheduler, and shares its one listener among any number. */
-public final class Observers implements Consumer<Scheduler> {
+/** The observers' door: starts them, answers the public API, and shares the scheduler's one listener among any number. */
+public final class Observers implements Consumer<Scheduler>, DiagnosticsProvider {
     // Guarded by the class.
     private static final List<SchedulerListener> LISTENERS = new ArrayList<>();
     private static @Nullable Scheduler observed;
 
-    /** The scheduler, which is a layer below, finds this class by its name. */
+    /** The scheduler, which is a layer below, finds this class by its name, and the public API finds it as a service. */
     public Observers() {}
 
     /**
@@ -29,6 +33,31 @@ public final class Observers implements Consumer<Scheduler> {
         Blame.SHARED.start();
         scheduler.setStallListener(Blame.SHARED);
         observe(scheduler);
+    }
+
+    @Override
+    public List<GoroutineInfo> dump() {
+        return Census.of(Scheduler.current());
+    }
+
+    @Override
+    public String dumpText() {
+        return DumpText.of(Scheduler.current());
+    }
+
+    @Override
+    public List<GoroutineInfo> leaks() {
+        return Reachability.leaks(Scheduler.current());
+    }
+
+    @Override
+    public List<Stall> blame() {
+        return Blame.culprits();
+    }
+
+    @Override
+    public SchedulerMXBean scheduler() {
+        return new SchedulerBean(Scheduler.shared());
     }
 
     /** The listener hears the shared scheduler from now on, or from its start. It slows every switch until removed. */
@@ -51,7 +80,7 @@ public final class Observers implements Consumer<Scheduler> {
     private static void install() {
         if (observed == null) return;
         SchedulerListener all = null;
-        for (SchedulerListener listener : LISTENERS) all = all == null ? listener : ListenerPair.of(all, listener);
+        for (SchedulerListener listener : LISTENERS) all = all == null ? listener : new ListenerPair(all, listener);
         observed.setListener(all);
     }
 }

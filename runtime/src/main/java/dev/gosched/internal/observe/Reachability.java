@@ -1,5 +1,6 @@
 package dev.gosched.internal.observe;
 
+import dev.gosched.diag.GoroutineInfo;
 import dev.gosched.internal.jvm.Launch;
 import dev.gosched.internal.jvm.Limbo;
 import dev.gosched.internal.sched.Fiber;
@@ -52,7 +53,7 @@ public final class Reachability {
     }
 
     /** The goroutines that wait for something that no live code can reach, by id. */
-    public static List<Sighting> leaks(Scheduler scheduler) {
+    public static List<GoroutineInfo> leaks(Scheduler scheduler) {
         obstacle().ifPresent(flag -> {
             throw new IllegalStateException(
                     "finding leaks takes a full collection by G1, Parallel or Serial, which -XX:+" + flag

@@ -5,6 +5,7 @@ import dev.gosched.internal.sched.Clock;
 import dev.gosched.internal.sched.Processor;
 import dev.gosched.internal.sched.Scheduler;
 import dev.gosched.internal.sched.SchedulerStats;
+import dev.gosched.internal.text.Text;
 import java.util.List;
 import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;

@@ -6,12 +6,12 @@ import dev.gosched.internal.sched.Machine;
 import dev.gosched.internal.sched.Processor;
 import dev.gosched.internal.sched.Scheduler;
 import dev.gosched.internal.sched.SchedulerStats;
+import dev.gosched.internal.text.Text;
 import java.time.Duration;
 import java.util.List;
 
 /** The screens of {@code gosched top}, and blame as text. Rates are since the screen before. */
 final class Top {
-
     private record Totals(long dispatches, long steals) {}
 
     private record Reading(long at, SchedulerStats stats, List<Totals> perProcessor) {}

@@ -39,7 +39,8 @@ public final class Uncaught {
         Fiber fiber = Fiber.current();
         if (fiber == null) return null;
         try {
-            StringBuilder text = new StringBuilder("goroutine ").append(fiber.goroutine().id());
+            StringBuilder text =
+                    new StringBuilder("goroutine ").append(fiber.goroutine().id());
             String name = Thread.currentThread().getName();
             if (!name.isEmpty()) text.append(" (").append(name).append(')');
             Class<?> origin = fiber.goroutine().origin();

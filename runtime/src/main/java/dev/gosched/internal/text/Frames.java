@@ -1,4 +1,4 @@
-package dev.gosched.internal.observe;
+package dev.gosched.internal.text;
 
 import java.util.Arrays;
 import java.util.List;
@@ -31,7 +31,7 @@ public final class Frames {
     }
 
     /** Those of neither the JDK nor gosched, innermost first. */
-    static Stream<StackTraceElement> ofProgram(List<StackTraceElement> stack) {
+    public static Stream<StackTraceElement> ofProgram(List<StackTraceElement> stack) {
         return stack.stream().filter(frame -> {
             String type = frame.getClassName();
             String inPackage = type.substring(0, Math.max(type.lastIndexOf('.'), 0));
@@ -45,7 +45,7 @@ public final class Frames {
     }
 
     /** Why a thread waits that is in none of gosched's primitives. */
-    static String waitReason(StackTraceElement[] stack) {
+    public static String waitReason(StackTraceElement[] stack) {
         for (StackTraceElement frame : stack) {
             String type = frame.getClassName();
             if (type.startsWith("sun.nio.ch.")) return "IO wait";
@@ -56,7 +56,7 @@ public final class Frames {
         return "semacquire";
     }
 
-    static void print(List<StackTraceElement> stack, StringBuilder out) {
+    public static void print(List<StackTraceElement> stack, StringBuilder out) {
         for (int i = 0; i < Math.min(stack.size(), MAX_PRINTED); i++) {
             out.append("\tat ").append(describe(stack.get(i))).append('\n');
         }
@@ -67,7 +67,7 @@ public final class Frames {
     }
 
     /** Without the names of its loader and module. */
-    static String describe(StackTraceElement frame) {
+    public static String describe(StackTraceElement frame) {
         return Text.printable(new StackTraceElement(
                         frame.getClassName(), frame.getMethodName(), frame.getFileName(), frame.getLineNumber())
                 .toString());

@@ -1,9 +1,12 @@
-package dev.gosched.diag;
+package dev.gosched.internal.observe;
 
-import dev.gosched.internal.observe.DumpText;
-import dev.gosched.internal.observe.Latency;
+import dev.gosched.diag.SchedulerMXBean;
 import dev.gosched.internal.sched.Processor;
 import dev.gosched.internal.sched.Scheduler;
+import java.lang.management.ManagementFactory;
+import javax.management.InstanceAlreadyExistsException;
+import javax.management.JMException;
+import javax.management.ObjectName;
 
 /** Reads each figure when it is asked for. */
 final class SchedulerBean implements SchedulerMXBean {
@@ -13,6 +16,16 @@ final class SchedulerBean implements SchedulerMXBean {
 
     SchedulerBean(Scheduler scheduler) {
         this.scheduler = scheduler;
+    }
+
+    void register() {
+        try {
+            ManagementFactory.getPlatformMBeanServer().registerMBean(this, new ObjectName(NAME));
+        } catch (InstanceAlreadyExistsException registered) {
+            // By the program, or by a copy of gosched in another class loader.
+        } catch (JMException refused) {
+            throw new IllegalStateException("could not register " + NAME, refused);
+        }
     }
 
     @Override

@@ -1,0 +1,16 @@
+package dev.gosched.diag;
+
+import java.util.List;
+
+/** The runtime's side of {@link Diagnostics}, which is what programs call. Any release may change it. */
+public interface DiagnosticsProvider {
+    List<GoroutineInfo> dump();
+
+    String dumpText();
+
+    List<GoroutineInfo> leaks();
+
+    List<Stall> blame();
+
+    SchedulerMXBean scheduler();
+}
