@@ -59,6 +59,11 @@ public abstract class Director implements SchedulerListener {
     /** Has the M make a report when the test is over, if it is still due then. The subject is kept from the collector. */
     public abstract void reportAtEnd(Object subject, Runnable report);
 
+    /** Starts the choices of select afresh, so that one M can serve many seeds. */
+    protected final void reseed(long newSeed) {
+        Machine.own().randomState = newSeed;
+    }
+
     /** Completes the wake-ups that the JVM makes on a thread of its own. It must come before {@link #pollReady}. */
     protected final void settle() {
         monitorWaits.settle();
