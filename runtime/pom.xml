@@ -94,7 +94,6 @@
             <compress>false</compress>
             <manifestEntries>
               <Premain-Class>dev.gosched.agent.Agent</Premain-Class>
-              <Can-Retransform-Classes>true</Can-Retransform-Classes>
             </manifestEntries>
           </archive>
         </configuration>

@@ -113,19 +113,6 @@ class TaskTest {
         assertThatThrownBy(task::await).isInstanceOf(CancellationException.class);
     }
 
-    @Test
-    void aLateCancelCannotReachTheThreadsNextGoroutine() {
-        new OwnScheduler(1).run(() -> {
-            Task<Thread> first = async(Thread::currentThread);
-            Thread thread = first.await();
-            Task<Thread> second = async(() -> {
-                assertThat(first.cancel()).isFalse();
-                assertThat(Thread.currentThread().isInterrupted()).isFalse();
-                return Thread.currentThread();
-            });
-            assertThat(second.await()).isSameAs(thread);
-        });
-    }
 
     @OnProcs
     void aCancelThatRacesTheEndOfItsTaskInterruptsNoOtherGoroutine() {

@@ -117,13 +117,12 @@ class AgentTest {
 
     @Test
     void aDumpFindsACycleOfMonitorsAmongPlainVirtualThreads() throws Exception {
-        assertThat(afterThePatch("deadlock").out()).contains("lock cycle");
+        assertThat(plainProgram("deadlock").out()).contains("lock cycle");
     }
 
-    @ParameterizedTest
-    @ValueSource(strings = {"yield", "unpark"})
-    void aStackThatOverflowsInTheJdksOwnSwitchHarmsNobody(String operation) throws Exception {
-        assertThat(afterThePatch(operation).cleanOutput()).containsExactly("survived");
+    @Test
+    void anUnparkFromANearlyFullStackWakesItsThread() throws Exception {
+        assertThat(plainProgram("unpark").cleanOutput()).containsExactly("survived");
     }
 
     @Test
@@ -159,9 +158,9 @@ class AgentTest {
         }
     }
 
-    private Child.Result afterThePatch(String program) throws Exception {
+    private Child.Result plainProgram(String program) throws Exception {
         String classes = Home.ROOT.resolve("cli/target/test-classes").toString();
-        return new Child(dir, Child.JAVA, AGENT, "-Xss256k", "-cp", classes, AfterThePatch.class.getName(), program)
+        return new Child(dir, Child.JAVA, AGENT, "-Xss256k", "-cp", classes, PlainPrograms.class.getName(), program)
                 .run();
     }
 

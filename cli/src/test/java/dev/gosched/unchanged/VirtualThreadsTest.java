@@ -31,7 +31,6 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import jdk.management.VirtualThreadSchedulerMXBean;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Named;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -48,14 +47,6 @@ class VirtualThreadsTest {
 
     interface TimedWait {
         void await(long millis) throws Exception;
-    }
-
-    /** The agent changes how threads switch in the background. These tests are of what it leaves. */
-    @BeforeAll
-    static void awaitThePatch() throws InterruptedException {
-        for (Thread thread : Thread.getAllStackTraces().keySet()) {
-            if (thread.getName().equals("gosched-patcher")) thread.join();
-        }
     }
 
     @Test

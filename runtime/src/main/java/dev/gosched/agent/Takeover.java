@@ -1,11 +1,8 @@
 package dev.gosched.agent;
 
-import dev.gosched.internal.jvm.Carrier;
-import dev.gosched.internal.jvm.JdkPatches;
 import dev.gosched.internal.jvm.SourceFiles;
 import dev.gosched.internal.sched.Scheduler;
 import java.lang.instrument.Instrumentation;
-import java.lang.instrument.UnmodifiableClassException;
 import java.util.Map;
 import java.util.Set;
 
@@ -19,7 +16,7 @@ public final class Takeover {
      */
     public static void main(String[] fileAndArguments) throws Throwable {
         try {
-            Scheduler.shared().becomeJdkDefault();
+            Scheduler.startAsJdkDefault();
         } catch (IllegalArgumentException badSetting) {
             System.err.println(badSetting.getMessage());
             System.exit(1);
@@ -30,19 +27,6 @@ public final class Takeover {
     static void asAgent(Instrumentation instrumentation) {
         Map<String, Set<Module>> opens = Map.of("java.lang", Set.of(Takeover.class.getModule()));
         instrumentation.redefineModule(Object.class.getModule(), Set.of(), Map.of(), opens, Set.of(), Map.of());
-        Scheduler scheduler = Scheduler.shared();
-        if (scheduler.becomeJdkDefault() && scheduler.settings().directSwitch()) {
-            Carrier.newServiceThread("gosched-patcher", () -> patch(instrumentation, scheduler))
-                    .start();
-        }
-    }
-
-    private static void patch(Instrumentation instrumentation, Scheduler scheduler) {
-        try {
-            JdkPatches.apply(instrumentation);
-            scheduler.switchAdoptedThreadsDirectly();
-        } catch (UnmodifiableClassException e) {
-            throw new IllegalStateException("gosched cannot patch VirtualThread, so its switches will be slower", e);
-        }
+        Scheduler.startAsJdkDefault();
     }
 }

@@ -131,7 +131,7 @@ class DumpTest {
     /** Plain virtual threads that take two locks in opposite order. */
     static final class Cycles {
         public static void main(String[] args) {
-            Scheduler.shared().becomeJdkDefault();
+            Scheduler.startAsJdkDefault();
             Consumer<Runnable> contested = holding(new ReentrantLock());
             deadlock("monitors", Thread.ofVirtual(), monitor(), monitor());
             deadlock("locks", Thread.ofVirtual(), contested, holding(new ReentrantLock()));

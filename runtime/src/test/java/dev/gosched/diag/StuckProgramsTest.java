@@ -216,7 +216,7 @@ class StuckProgramsTest {
 
     static final class PlainLeaks {
         public static void main(String[] args) throws InterruptedException {
-            Scheduler.shared().becomeJdkDefault();
+            Scheduler.startAsJdkDefault();
             Chan<Integer> held = Chan.unbuffered();
             Thread.ofVirtual().name("leaked").start(() -> Chan.unbuffered().receive());
             Thread.ofVirtual().name("sound").start(held::receive);

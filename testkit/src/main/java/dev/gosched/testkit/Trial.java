@@ -244,7 +244,7 @@ final class Trial extends Director implements Thread.UncaughtExceptionHandler {
         return order.readyCount() > 0;
     }
 
-    /** Ends the goroutines that are left, through their {@code finally} blocks if they let it, and then the threads. */
+    /** Ends the goroutines that are left, through their {@code finally} blocks if they let it. */
     private void unwind() {
         unwinding = true;
         for (int round = 0; round < UNWINDING_ROUNDS && !live.isEmpty(); round++) {
@@ -253,8 +253,7 @@ final class Trial extends Director implements Thread.UncaughtExceptionHandler {
             live.forEach(this::dislodge);
             if (!runEachOnce()) break;
         }
-        dismissIdleThreads();
-        runEachOnce();
+
         live.forEach(this::abandon);
     }
 
@@ -279,8 +278,7 @@ final class Trial extends Director implements Thread.UncaughtExceptionHandler {
 
     @Override
     public void queued(Goroutine g, @Nullable Processor p, boolean first, Cause cause) {
-        if (Director.current() == this || g.id() == 0 || MonitorWaits.callerIsUnblocker() || Stacks.awaitsJdkLock(g))
-            return;
+        if (Director.current() == this || MonitorWaits.callerIsUnblocker() || Stacks.awaitsJdkLock(g)) return;
         // The M adds the stacks. Taking one here would queue the goroutine again.
         stopReason = "goroutine " + g.id() + " was woken from outside the simulation, by " + Thread.currentThread()
                 + ". No seed can replay I/O or another thread";

@@ -140,10 +140,7 @@ final class Round {
     }
 
     static List<Thread> goroutineThreads() {
-        return Scope.allFibers().stream()
-                .filter(f -> !f.isIdle())
-                .map(Fiber::thread)
-                .toList();
+        return Scope.allFibers().stream().map(Fiber::thread).toList();
     }
 
     static String stacks(Collection<Thread> threads) {

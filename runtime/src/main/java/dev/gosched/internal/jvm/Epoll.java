@@ -1,7 +1,7 @@
 package dev.gosched.internal.jvm;
 
 import static dev.gosched.internal.jvm.Foreign.call;
-import static dev.gosched.internal.jvm.Foreign.libc;
+import static dev.gosched.internal.jvm.Foreign.function;
 import static dev.gosched.internal.jvm.Jdk.UNSAFE;
 
 import java.io.IOException;
@@ -28,20 +28,20 @@ public final class Epoll {
 
     private static final long NANOS_PER_MILLI = 1_000_000;
 
-    private static final MemorySegment CONTROL = libc("epoll_ctl");
-    private static final MemorySegment WAIT = libc("epoll_wait");
-    private static final MemorySegment PRECISE_POLL = libc("ppoll");
-    private static final MemorySegment READ = libc("read");
-    private static final MemorySegment WRITE = libc("write");
+    private static final MemorySegment CONTROL = function("epoll_ctl");
+    private static final MemorySegment WAIT = function("epoll_wait");
+    private static final MemorySegment PRECISE_POLL = function("ppoll");
+    private static final MemorySegment READ = function("read");
+    private static final MemorySegment WRITE = function("write");
 
-    private final int epoll = (int) call(libc("epoll_create1"), CLOSE_ON_EXEC, 0, 0, 0);
-    private final int alarm = (int) call(libc("eventfd"), 0, CLOSE_ON_EXEC | NON_BLOCKING, 0, 0);
+    private final int epoll = (int) call(function("epoll_create1"), CLOSE_ON_EXEC, 0, 0, 0);
+    private final int alarm = (int) call(function("eventfd"), 0, CLOSE_ON_EXEC | NON_BLOCKING, 0, 0);
     private final long one = UNSAFE.allocateMemory(Long.BYTES);
 
     public Epoll() throws IOException {
         UNSAFE.putLong(one, 1);
         if (epoll < 0 || alarm < 0 || !control(ADD, alarm, READABLE)) {
-            for (int fd : new int[] {epoll, alarm}) call(libc("close"), fd, 0, 0, 0);
+            for (int fd : new int[] {epoll, alarm}) call(function("close"), fd, 0, 0, 0);
             UNSAFE.freeMemory(one);
             throw new IOException("cannot create an epoll set");
         }

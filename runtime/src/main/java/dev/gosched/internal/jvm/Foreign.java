@@ -26,12 +26,13 @@ final class Foreign {
 
     private Foreign() {}
 
-    static MemorySegment libc(String function) {
-        return LINKER.defaultLookup().findOrThrow(function);
-    }
-
-    static MemorySegment find(Path library, String function) {
-        return SymbolLookup.libraryLookup(library, Arena.global()).findOrThrow(function);
+    /**
+     * A function of the JVM, or of the C library that it is linked to. The JDK's default look-up would open a file, and
+     * stay broken for the whole program if descriptors had run out just then. The JVM's library is open already.
+     */
+    static MemorySegment function(String name) {
+        Path jvm = Path.of(System.getProperty("sun.boot.library.path"), "server", System.mapLibraryName("jvm"));
+        return SymbolLookup.libraryLookup(jvm, Arena.global()).findOrThrow(name);
     }
 
     /**

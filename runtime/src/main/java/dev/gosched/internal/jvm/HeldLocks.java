@@ -29,8 +29,6 @@ public final class HeldLocks {
     private static final MethodHandle BLOCKED_ON = Jdk.method(SNAPSHOT, "blockedOn", Object.class);
     private static final MethodHandle OWNED_AT = Jdk.method(SNAPSHOT, "ownedMonitorsAt", Stream.class, int.class);
 
-    private static final ScopedValue<Thread> HELD = ScopedValue.newInstance();
-
     /** The monitors that a thread has entered, and the one that it waits to enter. */
     public record Monitors(List<Object> held, @Nullable Object wanted) {
         static final Monitors UNKNOWN = new Monitors(List.of(), null);
@@ -53,7 +51,7 @@ public final class HeldLocks {
             boolean still = state == PARKED || state == BLOCKED;
             if (!still || !UNSAFE.compareAndSetInt(thread, STATE, state, state | SUSPENDED)) return Monitors.UNKNOWN;
             try {
-                return ScopedValue.where(HELD, thread).call(() -> read(thread));
+                return read(thread);
             } finally {
                 UNSAFE.putIntVolatile(thread, STATE, state);
                 repeatWakeUp(thread, state);
@@ -61,11 +59,6 @@ public final class HeldLocks {
         } catch (Throwable e) {
             throw Jdk.unchecked(e);
         }
-    }
-
-    /** Whether the caller is inside {@link #monitorsOf}, which keeps that thread still. */
-    public static boolean isHolding(Thread thread) {
-        return HELD.isBound() && HELD.get().equals(thread);
     }
 
     /** One that came while the thread was suspended has left only its permit. */

@@ -9,7 +9,6 @@ import java.util.Objects;
 import jdk.internal.access.JavaLangAccess;
 import jdk.internal.access.SharedSecrets;
 import jdk.internal.misc.Unsafe;
-import jdk.internal.misc.VM;
 import org.jspecify.annotations.Nullable;
 
 /** The way into the JDK: checks its version, turns the user's one flag into all the access we need, finds members. */
@@ -23,6 +22,7 @@ public final class Jdk {
     static {
         checkVersion(Runtime.version().feature());
         exportInternals();
+        requireModule("java.management");
     }
 
     static final Unsafe UNSAFE = Unsafe.getUnsafe();
@@ -41,13 +41,10 @@ public final class Jdk {
         var _ = subclass.getDeclaredFields(); // links the class, and does not initialise it
     }
 
-    /** Whether the JVM was started with a debugger's agent. */
-    public static boolean isDebugged() {
-        String[] arguments = VM.getRuntimeArguments();
-        for (int i = 0; arguments != null && i < arguments.length; i++) {
-            if (arguments[i].startsWith("-agentlib:jdwp") || arguments[i].startsWith("-Xrunjdwp")) return true;
-        }
-        return false;
+    /** Whether gosched was loaded by one of the JVM's own class loaders, and not by that of an application in a server. */
+    public static boolean isLoadedForGood() {
+        ClassLoader own = Jdk.class.getClassLoader();
+        return own == null || own == ClassLoader.getSystemClassLoader();
     }
 
     static void checkVersion(int version) {
@@ -57,6 +54,14 @@ public final class Jdk {
                             + version,
                     null);
         }
+    }
+
+    private static void requireModule(String name) {
+        if (ModuleLayer.boot().findModule(name).isPresent()) return;
+        throw new UnsupportedJvmError(
+                "gosched needs the module " + name
+                        + ", which this runtime lacks. Add it with --add-modules, to jlink or to java",
+                null);
     }
 
     private static void exportInternals() {

@@ -27,7 +27,7 @@ public final class JdkThreads {
     /**
      * Every thread that a {@code jcmd} thread dump would show. The JDK's own walk is quadratic in executors.
      *
-     * @param listed the threads of our {@link ThreadListing}, which is slow to ask since it holds each one still
+     * @param listed the threads of our {@link ThreadListing}, which would acquire JVMTI if it were asked
      */
     public static void forEach(Stream<Thread> listed, Consumer<Thread> action) {
         Queue<ThreadContainer> containers = new ArrayDeque<>();

@@ -9,9 +9,23 @@ public final class Launch {
 
     /** Whether a switch that is off by default, such as {@code DisableExplicitGC}, was turned on. The last mention wins. */
     public static boolean turnedOn(String flag) {
+        List<String> arguments = arguments();
+        return arguments.lastIndexOf("-XX:+".concat(flag)) > arguments.lastIndexOf("-XX:-".concat(flag));
+    }
+
+    /** Whether a native agent whose option contains this text was loaded at the start. A debugger's contains "jdwp". */
+    public static boolean hasNativeAgent(String text) {
+        for (String option : arguments()) {
+            boolean loadsAgent =
+                    option.startsWith("-agentlib:") || option.startsWith("-agentpath:") || option.startsWith("-Xrun");
+            if (loadsAgent && option.contains(text)) return true;
+        }
+        return false;
+    }
+
+    private static List<String> arguments() {
         String[] given = VM.getRuntimeArguments();
-        List<String> arguments = given == null ? List.of() : List.of(given);
-        return arguments.lastIndexOf("-XX:+" + flag) > arguments.lastIndexOf("-XX:-" + flag);
+        return given == null ? List.of() : List.of(given);
     }
 
     public static long userId() {

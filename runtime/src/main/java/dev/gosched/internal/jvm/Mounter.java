@@ -11,11 +11,11 @@ interface Mounter {
     void switchTo(VThread handle, Thread carrier) throws Throwable;
 
     /** For the virtual thread: returns true once it has been switched to again, or false at once if it is pinned. */
-    boolean leave();
+    boolean leave(Object thread) throws Throwable;
 
     /**
      * The same, a little slower. The JVM restores the top two frames of a stack together, and while one of them is
      * interpreted, as the caller of a hot loop often is, every switch takes its slow path. One more frame breaks that spell.
      */
-    boolean leaveFromOwnFrame();
+    boolean leaveFromOwnFrame(Object thread) throws Throwable;
 }

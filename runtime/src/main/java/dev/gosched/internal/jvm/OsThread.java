@@ -16,24 +16,18 @@ import org.jspecify.annotations.Nullable;
 public final class OsThread {
     public static final boolean LINUX = System.getProperty("os.name").equals("Linux");
 
-    // Of the stat file, counting from 1.
-    private static final int CORE_FIELD = 39;
-
     // Found on first use, to keep them out of start-up. A class initialiser that met a full heap would fail for ever.
     private static volatile @Nullable ThreadMXBean clocks;
     private static volatile @Nullable MethodHandle open;
 
     private final long threadId;
     private final @Nullable String stat;
-    private final long osId;
-    private @Nullable Boolean prompt;
     private long cpuAtLastLook;
     private long lastLook;
 
     private OsThread(long threadId, @Nullable String stat) {
         this.threadId = threadId;
         this.stat = stat;
-        this.osId = stat == null ? 0 : idIn(stat);
     }
 
     /** The calling platform thread. */
@@ -74,32 +68,6 @@ public final class OsThread {
         }
     }
 
-    /** The core that it is on or last ran on, or -1 if that is not known. */
-    public int core() {
-        try {
-            String line = stat == null ? "" : Procfs.readStart(stat);
-            int start = line.lastIndexOf(')');
-            for (int field = 2; field < CORE_FIELD && start >= 0; field++) start = line.indexOf(' ', start + 1);
-            int end = line.indexOf(' ', start + 1);
-            return start < 0 || end < 0 ? -1 : Integer.parseInt(line, start + 1, end, 10);
-        } catch (IOException | NumberFormatException unreadable) {
-            return -1;
-        }
-    }
-
-    /** Chooses between taking a core from a hog at once, and being one. Only after {@link OsSlice#request} has linked. */
-    public void preferPromptness(boolean wanted) {
-        if (osId == 0 || (prompt != null && prompt == wanted)) return;
-        prompt = wanted;
-        (wanted ? OsSlice.IDLE_MACHINE : OsSlice.DEFAULT).requestFor(osId);
-    }
-
-    /** The path is {@code /proc/PID/task/ID/stat}, unless there is no such file system. */
-    private static long idIn(String stat) {
-        int start = stat.lastIndexOf("/task/");
-        return start < 0 ? 0 : Long.parseLong(stat, start + "/task/".length(), stat.lastIndexOf('/'), 10);
-    }
-
     private static @Nullable String ownStatFile() {
         try {
             return new File("/proc/thread-self/stat").getCanonicalPath();
@@ -110,8 +78,8 @@ public final class OsThread {
 
     /** Opens a file behind the JDK's back: its way registers with a cleaner, whose lock a frozen goroutine may hold. */
     private static final class Procfs {
-        // Enough for every field up to the core.
-        private static final int PREFIX_BYTES = 512;
+        // Enough to reach the state, which follows the name.
+        private static final int PREFIX_BYTES = 64;
 
         static String readStart(String path) throws IOException {
             MethodHandle opener = open;

@@ -34,9 +34,12 @@ public final class PollerHook {
         this.forWriting = forWriting;
     }
 
-    /** Whether the hook can be installed: on Linux, once some virtual thread has waited for a descriptor. */
+    /**
+     * Whether the hook can be installed: on Linux, once some virtual thread has waited for a descriptor. It is on the path
+     * of every socket in the process for good, so a copy of gosched whose class loader may be closed goes without.
+     */
     public static boolean isWanted() {
-        return OsThread.LINUX && !UNSAFE.shouldBeInitialized(POLLER);
+        return OsThread.LINUX && !UNSAFE.shouldBeInitialized(POLLER) && Jdk.isLoadedForGood();
     }
 
     /** Whether a thread that is being started is one of the JDK's own pollers. */

@@ -30,7 +30,7 @@ public final class ProcessFence {
 
     private ProcessFence() {}
 
-    /** Once true, always true: from then on {@link #run} fences every thread. */
+    /** Whether {@link #run} fences every thread, so that the frequent side needs no fence of its own. */
     public static boolean coversAllThreads() {
         return NEEDED.getTarget() != OWN_FENCE;
     }
@@ -38,7 +38,7 @@ public final class ProcessFence {
     /** Sets the fence up if the system has one. Slow; see {@link Foreign}. */
     public static void link() {
         if (!OsThread.LINUX || MEMBARRIER == 0 || coversAllThreads()) return;
-        MemorySegment function = Foreign.libc("syscall");
+        MemorySegment function = Foreign.function("syscall");
         if (!membarrier(function, REGISTER_EXPEDITED) || !membarrier(function, EXPEDITED)) return;
         syscall = function;
         // Whoever has just missed that store fenced only itself, so all must see its stores before any stops fencing.
@@ -49,7 +49,11 @@ public final class ProcessFence {
     public static boolean run() {
         VarHandle.fullFence();
         MemorySegment function = syscall;
-        return function == null || membarrier(function, EXPEDITED);
+        if (function == null || membarrier(function, EXPEDITED)) return true;
+        // A filter of system calls has been installed since, so every thread goes back to fencing for itself.
+        NEEDED.setTarget(OWN_FENCE);
+        syscall = null;
+        return false;
     }
 
     private static MethodHandle fence(String name) {

@@ -17,13 +17,26 @@ public final class Stacks {
         return UNSAFE.getReferenceVolatile(thread, VirtualThreads.CARRIER) != null;
     }
 
+    /** Returns when the platform thread has reached a safepoint poll, or at once if it is blocked. No other thread waits. */
+    public static void awaitPoll(Thread platformThread) {
+        var _ = capture(platformThread);
+    }
+
     /** Null if it is on no carrier, where {@code Thread.getStackTrace} would queue it a second time. */
     public static StackTraceElement @Nullable [] ifMounted(Thread thread) {
         try {
-            Object frames = CAPTURE.invokeExact((Object) thread);
+            Object frames = capture(thread);
             if (frames == null || ((Object[]) frames).length == 0) return null;
             Object finished = FINISH.invokeExact(frames);
             return (StackTraceElement[]) finished;
+        } catch (Throwable e) {
+            throw Jdk.unchecked(e);
+        }
+    }
+
+    private static @Nullable Object capture(Thread thread) {
+        try {
+            return CAPTURE.invokeExact((Object) thread);
         } catch (Throwable e) {
             throw Jdk.unchecked(e);
         }

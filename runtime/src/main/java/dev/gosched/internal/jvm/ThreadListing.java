@@ -52,9 +52,15 @@ public final class ThreadListing {
             return name;
         }
 
+        /** JDK 25 keeps a thread from switching while a dump reads its stack only if JVMTI is in use, and crashes otherwise. */
         @Override
         public Stream<Thread> threads() {
-            return threads.get();
+            try {
+                Jvmti.acquire();
+                return threads.get();
+            } catch (LinkageError classLoaderClosed) {
+                return Stream.empty();
+            }
         }
     }
 }

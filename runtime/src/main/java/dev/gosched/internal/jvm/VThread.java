@@ -6,9 +6,7 @@ import static dev.gosched.internal.jvm.VirtualThreads.*;
 
 import java.util.concurrent.Executor;
 import java.util.concurrent.locks.LockSupport;
-import java.util.function.IntSupplier;
 import jdk.internal.vm.Continuation;
-import jdk.internal.vm.StackableScope;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,8 +16,7 @@ import org.jspecify.annotations.Nullable;
  * <p>A thread leaves its carrier <em>directly</em>, through {@link #leave}, or the
  * JDK's way. Either way the JDK's state field stays true, so interrupts and stack traces work.
  */
-public abstract class VThread implements Runnable, IntSupplier {
-    private static final ClassLoader DEFAULT_LOADER = ClassLoader.getSystemClassLoader();
+public abstract class VThread implements Runnable {
 
     // Seldom enough to cost nothing; see Mounter.leaveFromOwnFrame.
     private static final int OWN_FRAME_INTERVAL = 64;
@@ -29,15 +26,17 @@ public abstract class VThread implements Runnable, IntSupplier {
 
     private final Thread thread;
     final Continuation continuation;
+    final boolean switchesDirectly;
 
     // Written by the thread itself; a carrier may read it between claiming the thread and publishing its stop.
     private boolean leftDirectly;
-    private boolean hasLeftDirectly;
+
     private byte departures;
 
     /** Makes a thread whose code is {@link #run}. It inherits nothing from the caller. */
     @SuppressWarnings("this-escape")
-    protected VThread(Executor scheduler) {
+    protected VThread(Executor scheduler, boolean switchesDirectly) {
+        this.switchesDirectly = switchesDirectly;
         try {
             Object created = NEW.invokeExact((Object) scheduler, (Object) null, NO_INHERITED_LOCALS, (Object) this);
             thread = (Thread) created;
@@ -47,9 +46,10 @@ public abstract class VThread implements Runnable, IntSupplier {
         continuation = attach();
     }
 
-    /** Takes over a thread that other code made, given the task that the JDK submitted to start it. */
+    /** Takes over a thread that other code made, given the task that starts it. It always switches the JDK's way. */
     @SuppressWarnings("this-escape")
     protected VThread(Runnable firstTask) {
+        switchesDirectly = false;
         thread = threadOf(firstTask);
         continuation = attach();
     }
@@ -100,11 +100,6 @@ public abstract class VThread implements Runnable, IntSupplier {
     /** Whether the thread has left in order to yield, and that is not published yet. */
     public final boolean isYielding() {
         return state() == YIELDING;
-    }
-
-    /** Whether the thread has left directly for a timed park, which {@link #publishJdkStop} must then publish. */
-    public final boolean isParkingWithTimeout() {
-        return state() == TIMED_PARKING;
     }
 
     public final boolean hasYielded() {
@@ -161,7 +156,7 @@ public abstract class VThread implements Runnable, IntSupplier {
     }
 
     /** After a direct stop and a fence: keeps an interrupt of the thread from staying with the carrier that it left. */
-    public final void takeInterruptFrom(Thread carrier) {
+    final void takeInterruptFrom(Thread carrier) {
         if (thread.isInterrupted() || UNSAFE.getBooleanVolatile(carrier, INTERRUPTED)) copyInterruptStatusTo(carrier);
     }
 
@@ -211,9 +206,9 @@ public abstract class VThread implements Runnable, IntSupplier {
         return true;
     }
 
-    /** False inside a nested continuation, through which only the JDK can yield. */
-    protected final boolean isInnermostOn(Thread carrier) {
-        return LANG.getContinuation(carrier) == continuation;
+    /** False if the thread must leave the JDK's way, which alone can yield through a nested continuation. */
+    protected final boolean mayLeaveDirectly() {
+        return switchesDirectly && !Transitions.areAdvised() && LANG.getContinuation(Carrier.current()) == continuation;
     }
 
     protected final void beginPark() {
@@ -225,60 +220,25 @@ public abstract class VThread implements Runnable, IntSupplier {
     }
 
     /**
-     * Leaves the carrier directly, for the park or yield that we or the JDK have begun. False if the thread is pinned.
-     * This and its callers are kept tiny so that they inline: each frame on the stack slows the switch.
+     * Leaves the carrier directly, for the park or yield that has begun. False if the thread is pinned. This and its
+     * callers are kept tiny so that they inline: each frame on the stack slows the switch.
      */
     protected final boolean leave() {
         leftDirectly = true;
-        return arrive(
-                ++departures % OWN_FRAME_INTERVAL == 0
-                        ? Mounter.INSTANCE.leaveFromOwnFrame()
-                        : Mounter.INSTANCE.leave());
-    }
-
-    private boolean arrive(boolean left) {
-        UNSAFE.storeFence();
-        leftDirectly = false;
-        hasLeftDirectly = true;
-        return left;
-    }
-
-    /** Calls off a park or yield of ours for which the thread could not leave. The JDK calls off its own. */
-    protected final void stay() {
-        UNSAFE.putIntVolatile(thread, STATE, RUNNING);
-    }
-
-    /** Wipes all that one task could leave on the thread for the next. Checks first, since most leave nothing. */
-    protected final void reset() {
-        StackableScope.popAll();
-        if (UNSAFE.getReference(thread, LOCALS) != null) UNSAFE.putReference(thread, LOCALS, null);
-        if (UNSAFE.getReference(thread, INHERITABLE_LOCALS) != null)
-            UNSAFE.putReference(thread, INHERITABLE_LOCALS, null);
-        if (UNSAFE.getReference(thread, HANDLER) != null) thread.setUncaughtExceptionHandler(null);
-        if (!thread.getName().isEmpty()) forgetName();
-        if (!DEFAULT_LOADER.equals(thread.getContextClassLoader())) thread.setContextClassLoader(DEFAULT_LOADER);
-        clearSignals();
-    }
-
-    protected void forgetName() {
-        thread.setName("");
-    }
-
-    /** Forgets an interrupt or an unpark. */
-    protected final void clearSignals() {
-        if (thread.isInterrupted()) Thread.interrupted();
-        if (hasPermit()) UNSAFE.putBooleanVolatile(thread, PARK_PERMIT, false);
-    }
-
-    /** Tells JVMTI that the thread is here before it ends, or agents would clean up the carrier's state in its place. */
-    protected final void prepareToEnd() {
-        if (!hasLeftDirectly) return;
         try {
-            NOTIFY_MOUNT.invokeExact((Object) thread, true);
-            NOTIFY_MOUNT.invokeExact((Object) thread, false);
+            return ++departures % OWN_FRAME_INTERVAL == 0
+                    ? Mounter.INSTANCE.leaveFromOwnFrame(thread)
+                    : Mounter.INSTANCE.leave(thread);
         } catch (Throwable e) {
             throw Jdk.unchecked(e);
+        } finally {
+            leftDirectly = false;
         }
+    }
+
+    /** Calls off a park or yield for which the thread could not leave. */
+    protected final void stay() {
+        UNSAFE.putIntVolatile(thread, STATE, RUNNING);
     }
 
     /** Wakes the thread whatever it is doing, after every store of the caller's. */

@@ -33,9 +33,6 @@ final class VirtualThreads {
 
     static final long INTERRUPTED = offset(Thread.class, "interrupted");
     static final long INTERRUPT_LOCK = offset(Thread.class, "interruptLock");
-    static final long LOCALS = offset(Thread.class, "threadLocals");
-    static final long INHERITABLE_LOCALS = offset(Thread.class, "inheritableThreadLocals");
-    static final long HANDLER = offset(Thread.class, "uncaughtExceptionHandler");
 
     static final long TARGET = offset(Continuation.class, "target");
     static final long STACK = offset(Continuation.class, "tail");

@@ -67,7 +67,7 @@ final class Blame implements SchedulerListener, Runnable {
 
         boolean continues() {
             Fiber fiber = goroutine.fiber();
-            if (fiber == null || fiber.goroutine() != goroutine || fiber.isDone()) return false;
+            if (fiber == null || fiber.isDone()) return false;
             if (preempted) return true;
             return machine.detachments() == detachment
                     && machine.processor() == null

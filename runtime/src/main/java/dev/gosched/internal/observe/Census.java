@@ -53,11 +53,10 @@ final class Census {
     /** The scheduler's fibers that have a goroutine, adopted ones included. */
     static List<Fiber> fibersOf(Scheduler scheduler) {
         List<Fiber> fibers = new ArrayList<>();
-        JdkThreads.forEach(
-                Scope.allFibers().stream().filter(own -> !own.isIdle()).map(Fiber::thread), thread -> {
-                    Fiber fiber = Fiber.of(thread);
-                    if (fiber != null && fiber.scheduler() == scheduler) fibers.add(fiber);
-                });
+        JdkThreads.forEach(Scope.allFibers().stream().map(Fiber::thread), thread -> {
+            Fiber fiber = Fiber.of(thread);
+            if (fiber != null && fiber.scheduler() == scheduler) fibers.add(fiber);
+        });
         return fibers;
     }
 
@@ -88,7 +87,7 @@ final class Census {
         State state = stateOf(fiber, threadState);
         Duration waited = Duration.ofNanos(Stacks.isMounted(thread) ? 0 : Math.max(now - fiber.stoppedAt(), 0));
         StackTraceElement[] frames = thread.getStackTrace();
-        if (g.id() == 0 || fiber.goroutine() != g || !thread.isAlive()) return null;
+        if (!thread.isAlive()) return null;
 
         Stack stack = stacks.computeIfAbsent(Arrays.asList(frames), _ -> read(frames));
         if (state != State.WAITING)

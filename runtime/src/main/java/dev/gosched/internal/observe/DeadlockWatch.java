@@ -112,7 +112,6 @@ public final class DeadlockWatch {
         long lastActive = start;
         boolean allStuck = true;
         for (Fiber fiber : watched.fibers()) {
-            if (fiber.isIdle()) continue;
             lastActive = Math.max(lastActive, fiber.stoppedAt());
             if (lastActive > quietSince || !waitsWithNoEnd(fiber)) return Prospect.ALIVE;
             allStuck &= Arrays.binarySearch(stuckIds, fiber.goroutine().id()) >= 0;

@@ -111,7 +111,7 @@ public final class Reachability {
         for (int i = 0; i < fiberProbes.size(); i++) {
             Fiber fiber = hidden.unlisting.fibers().get(i);
             // One that woke and ended during the check is unreachable too.
-            if (fiberProbes.get(i).refersTo(null) && fiber.isParked() && !fiber.isIdle()) stuck.add(fiber);
+            if (fiberProbes.get(i).refersTo(null) && fiber.isParked()) stuck.add(fiber);
         }
         return new Verdict(stuck, hidden.scope != null && scopeProbe.refersTo(null));
     }

@@ -44,7 +44,7 @@ public abstract class Director implements SchedulerListener {
     final void takeOver(Machine m) {
         m.randomState = seed;
         m.gate.raise(Gate.DIRECTED);
-        p.request(Processor.END_SLICE); // never served, so a fiber never takes the next G by itself
+
         scheduler.machines.started(m);
         scheduler.setListener(this);
         direct();
@@ -69,7 +69,7 @@ public abstract class Director implements SchedulerListener {
         monitorWaits.settle();
     }
 
-    /** A goroutine that has become ready, in no particular order. One with id 0 is an idle thread that is to end. */
+    /** A goroutine that has become ready, in no particular order.  */
     protected final @Nullable Goroutine pollReady() {
         Goroutine g = p.pollLocal();
         return g != null ? g : scheduler.global.poll();
@@ -98,11 +98,6 @@ public abstract class Director implements SchedulerListener {
         m.gate.exit();
         timer.fire(scheduler.clock.now());
         m.enterGate();
-    }
-
-    /** Makes the cached threads ready, so that they end. */
-    protected final void dismissIdleThreads() {
-        p.idleFibers.dismissAll();
     }
 
     /** Lets go of a goroutine that will never run again, so that it can be collected. */

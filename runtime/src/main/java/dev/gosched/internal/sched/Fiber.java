@@ -2,21 +2,16 @@ package dev.gosched.internal.sched;
 
 import dev.gosched.internal.jvm.Carrier;
 import dev.gosched.internal.jvm.Jdk;
-import dev.gosched.internal.jvm.StackRoom;
 import dev.gosched.internal.jvm.VThread;
 import dev.gosched.internal.sched.queue.GlobalRunQueue.Stranded;
-import dev.gosched.internal.sched.queue.Handles;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The virtual thread that a goroutine runs on. One that gosched made runs goroutine after goroutine, as Go reuses dead
- * Gs. One that it <em>adopted</em> is somebody's plain virtual thread, which stays one goroutine for life.
+ * The virtual thread of one goroutine, which ends with it. gosched makes one when the goroutine first runs, or else
+ * <em>adopts</em> a plain virtual thread that other code started.
  */
 public final class Fiber extends VThread implements Stranded<Goroutine> {
-    private static final VarHandle IDLE = Handles.field(MethodHandles.lookup(), "idle", boolean.class);
 
     static {
         Jdk.linkEarly(StandIn.class);
@@ -28,11 +23,7 @@ public final class Fiber extends VThread implements Stranded<Goroutine> {
     /** The code of an adopted thread. */
     private final @Nullable Runnable adoptedTask;
 
-    private boolean switchesDirectly;
-    private Goroutine goroutine;
-
-    // Set by the fiber as it enters a cache; whoever takes it out clears this, having given it a new G or none.
-    private volatile boolean idle;
+    private final Goroutine goroutine;
 
     /** Set while its G is locked to its M. */
     volatile @Nullable ThreadLock threadLock;
@@ -40,7 +31,7 @@ public final class Fiber extends VThread implements Stranded<Goroutine> {
     /** Roughly when it last left an M, on the scheduler's clock. */
     long stoppedAt;
 
-    // Guarded by the waiter's monitor, so that a cancellation cannot reach a goroutine of another scope.
+    // Guarded by the waiter's monitor.
     private @Nullable FiberList list;
     private boolean unlisted;
 
@@ -54,13 +45,12 @@ public final class Fiber extends VThread implements Stranded<Goroutine> {
     // Guarded by the global queue.
     private @Nullable Stranded<Goroutine> nextStranded;
 
-    private Fiber(Scheduler scheduler, Goroutine first) {
-        super(scheduler.pool);
+    private Fiber(Scheduler scheduler, Goroutine goroutine) {
+        super(scheduler.pool, scheduler.settings.directSwitch());
         this.scheduler = scheduler;
         this.waiter = new Waiter(thread(), this);
         this.adoptedTask = null;
-        this.switchesDirectly = scheduler.settings.directSwitch();
-        this.goroutine = first;
+        this.goroutine = goroutine;
     }
 
     private Fiber(Scheduler scheduler, Runnable firstTask) {
@@ -68,7 +58,6 @@ public final class Fiber extends VThread implements Stranded<Goroutine> {
         this.scheduler = scheduler;
         this.waiter = new Waiter(thread(), this);
         this.adoptedTask = interpose();
-        this.switchesDirectly = scheduler.settings.directSwitch();
         this.goroutine = new StandIn(this);
     }
 
@@ -81,23 +70,12 @@ public final class Fiber extends VThread implements Stranded<Goroutine> {
         return (Fiber) VThread.of(thread);
     }
 
-    /** Finds a thread for a G that has not started. */
-    static Fiber lendTo(Goroutine g, Processor p) {
-        Fiber fiber = p.idleFibers.poll();
-        if (fiber == null) {
-            fiber = new Fiber(p.scheduler, g);
-            Scope.THREADS.start(fiber.thread());
-        }
-        fiber.assign(g);
-        IDLE.setRelease(fiber, false);
+    /** Makes the thread of a G that is about to run for the first time. */
+    static Fiber start(Scheduler scheduler, Goroutine g) {
+        Fiber fiber = new Fiber(scheduler, g);
+        Scope.THREADS.start(fiber.thread());
+        g.fiber = fiber;
         return fiber;
-    }
-
-    /** A late waker may read the G at any moment and queue it, and an M must not then take it for unstarted. */
-    private void assign(Goroutine g) {
-        g.fiber = this;
-        VarHandle.storeStoreFence();
-        goroutine = g;
     }
 
     static Fiber adopt(Scheduler scheduler, Runnable firstTask) {
@@ -115,10 +93,6 @@ public final class Fiber extends VThread implements Stranded<Goroutine> {
 
     public Scheduler scheduler() {
         return scheduler;
-    }
-
-    public boolean isIdle() {
-        return idle;
     }
 
     public boolean isAdopted() {
@@ -150,87 +124,28 @@ public final class Fiber extends VThread implements Stranded<Goroutine> {
     public void run() {
         try {
             if (adoptedTask != null) adoptedTask.run();
-            else runGoroutines();
+            else runGoroutine();
         } finally {
-            switchesDirectly = false;
             ThreadLock lock = threadLock;
             if (lock != null) lock.abandon();
-            prepareToEnd();
-        }
-    }
-
-    private void runGoroutines() {
-        try {
-            Object listedIn = null;
-            do {
-                if (goroutine.scope.identity() != listedIn) moveTo(goroutine.scope.localList());
-                listedIn = goroutine.scope.identity();
-                if (goroutine.scope.isCancelled()) startCancelled();
-                runGoroutine();
-                reset();
-            } while (takeNextGoroutine());
-        } finally {
-            moveTo(null);
         }
     }
 
     private void runGoroutine() {
         try {
+            FiberList home = goroutine.scope.localList();
+            moveTo(home);
+            if (goroutine.scope.isCancelled()) evictFrom(home);
             goroutine.run();
         } catch (Throwable failure) {
             try {
                 goroutine.scope.failed(failure);
             } catch (Throwable noRoomToReport) {
-                // Not even a stack trace could be printed. The fiber must still account for its G.
+                // Not even a stack trace could be printed. The thread must still leave its scope.
             }
-        }
-    }
-
-    @Override
-    protected void forgetName() {
-        SchedulerListener listener = scheduler.listener;
-        if (listener != null) {
-            Machine m = Machine.enterOwn();
-            listener.endsNamed(goroutine, thread().getName());
-            m.gate.exit();
-        }
-        super.forgetName();
-    }
-
-    /** Takes over the P's next G if that has no thread, with no switch at all. Otherwise waits in the P's cache. */
-    private boolean takeNextGoroutine() {
-        Machine m = Machine.enterOwn();
-        Processor p = m.processor();
-        try {
-            scheduler.ended(p, goroutine);
-            if (p == null || threadLock != null) return false;
-            Goroutine next = p.pollUnstarted();
-            if (next != null) {
-                assign(next);
-                m.dispatch(p, next);
-                return true;
-            }
-            if (!p.idleFibers.hasRoom()) return false;
-            assign(new StandIn(this));
-            IDLE.setRelease(this, true);
-            p.idleFibers.add(this);
-        } catch (OutOfMemoryError cannotBeCached) {
-            return false;
         } finally {
-            m.gate.exit();
+            moveTo(null);
         }
-        while (idle) {
-            park();
-            if (thread().isInterrupted()) Thread.interrupted();
-        }
-        clearSignals();
-        return !(goroutine instanceof StandIn);
-    }
-
-    /** Lets a fiber that was taken from a cache end. */
-    void dismiss() {
-        idle = false;
-        unpark();
     }
 
     void moveTo(@Nullable FiberList target) {
@@ -239,8 +154,6 @@ public final class Fiber extends VThread implements Stranded<Goroutine> {
             unlisted = false;
             list = target;
             if (target != null) target.add(this);
-            // A cancellation of the previous scope may have come between two goroutines.
-            if (Thread.currentThread() == thread()) clearSignals();
         }
     }
 
@@ -252,11 +165,6 @@ public final class Fiber extends VThread implements Stranded<Goroutine> {
             else list.add(this);
             unlisted = value;
         }
-    }
-
-    private void startCancelled() {
-        moveTo(Scope.ROOT.localList());
-        thread().interrupt();
     }
 
     /** Interrupts the fiber for its scope's cancellation, unless it has moved on. */
@@ -278,7 +186,7 @@ public final class Fiber extends VThread implements Stranded<Goroutine> {
     /** False if the park is over already. */
     private boolean prepareToPark() {
         if (takesPermit()) return false;
-        if (!enterGateToLeave()) {
+        if (threadLock != null || !mayLeaveDirectly()) {
             parkThroughJdk();
             return false;
         }
@@ -287,13 +195,13 @@ public final class Fiber extends VThread implements Stranded<Goroutine> {
     }
 
     private void finishPark(boolean left) {
-        if (!left) stay();
-        Machine.own().gate.exit();
-        if (!left) parkInPlace();
+        if (left) return;
+        stay();
+        parkInPlace();
     }
 
     private void parkThroughJdk() {
-        if (scheduler.director != null && !idle) scheduler.director.beforePark();
+        if (scheduler.director != null) scheduler.director.beforePark();
         try {
             if (threadLock != null) parkInPlace();
             else LockSupport.park();
@@ -316,10 +224,9 @@ public final class Fiber extends VThread implements Stranded<Goroutine> {
 
     /** Lets other goroutines run, unless the thread is pinned or its stack cannot be saved. */
     void yieldNow() {
-        if (enterGateToLeave()) {
+        if (threadLock == null && mayLeaveDirectly()) {
             beginYield();
             if (!leave()) stay();
-            Machine.own().gate.exit();
         } else {
             yieldThroughJdk();
         }
@@ -336,25 +243,6 @@ public final class Fiber extends VThread implements Stranded<Goroutine> {
         }
     }
 
-    /** Under the agent, the JDK calls this to leave the M: 1 if the thread left, 0 if pinned, -1 to go the JDK's way. */
-    @Override
-    public int getAsInt() {
-        if (!StackRoom.isEnough()) return 0; // the JDK's way can crash the JVM on a full stack
-        if (!enterGateToLeave()) return -1;
-        boolean left = leave();
-        Machine.own().gate.exit();
-        return left ? 1 : 0;
-    }
-
-    /** False if the thread cannot leave directly. Otherwise it exits the gate of whichever M it comes back on. */
-    private boolean enterGateToLeave() {
-        Machine m = Machine.own();
-        if (!switchesDirectly || threadLock != null || !isInnermostOn(m)) return false;
-        if (isAdopted() && !scheduler.adoptedSwitchDirectly) return false;
-        m.enterGate();
-        return true;
-    }
-
     /** Like {@code LockSupport.unpark}. If the look at the state is stale, the M that finds the entry unparks it. */
     void wake() {
         if (scheduler.settings.directSwitch() && isParked()) {
@@ -365,7 +253,7 @@ public final class Fiber extends VThread implements Stranded<Goroutine> {
         Caller.switchPoint();
     }
 
-    /** What a queue holds for an adopted thread, which runs its own code, or for an idle one, in which case its id is 0. */
+    /** What a queue holds for an adopted thread, which runs its own code. */
     private static final class StandIn extends Goroutine {
         StandIn(Fiber fiber) {
             super(Scope.ROOT);

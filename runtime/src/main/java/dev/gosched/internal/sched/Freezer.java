@@ -1,15 +1,24 @@
 package dev.gosched.internal.sched;
 
+import static dev.gosched.internal.sched.queue.TimerHeap.NEVER;
+
+import dev.gosched.internal.jvm.Carrier;
 import dev.gosched.internal.jvm.Headroom;
-import dev.gosched.internal.jvm.Jdk;
-import dev.gosched.internal.jvm.JvmtiThread;
+import dev.gosched.internal.jvm.Jvmti;
+import dev.gosched.internal.jvm.Launch;
 import dev.gosched.internal.jvm.Management;
-import dev.gosched.internal.jvm.OsSlice;
 import dev.gosched.internal.jvm.OsThread;
+import dev.gosched.internal.jvm.Stacks;
+import dev.gosched.internal.jvm.Transitions;
 import dev.gosched.internal.sched.HogQueue.Hog;
 import java.util.ArrayList;
+import java.util.Objects;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.Executor;
+import java.util.concurrent.SynchronousQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
@@ -28,17 +37,24 @@ final class Freezer implements Runnable {
     private static final int STALL_SLICES = 4;
 
     private static final long NUDGE_NANOS = 1_000_000;
+    private static final long RETRY_NANOS = 1_000_000_000;
+    private static final long MAX_POLL_NANOS = 1_000_000;
+    private static final int MAX_STOPPERS = 64;
 
     private final Scheduler scheduler;
     private final Queue<Hog> requests = new ConcurrentLinkedQueue<>();
-    private final JvmtiThread thread = new JvmtiThread("gosched-freezer", this);
+    private final Thread thread = new Jvmti.Connector("gosched-freezer", this);
+    // A hog may take long to poll, so each is waited for by a thread of its own.
+    private @Nullable Executor stoppers;
+    private volatile @Nullable Jvmti jvmti;
 
     // Longest frozen first, which is nearly the order of their turns.
     private final ArrayList<Hog> frozen = new ArrayList<>();
 
     private volatile @Nullable Boolean available;
     private volatile boolean started;
-    private volatile boolean connected;
+    private volatile boolean refused;
+
     private volatile boolean busy;
     private volatile boolean missedRequest;
     private volatile int frozenCount;
@@ -56,18 +72,15 @@ final class Freezer implements Runnable {
     boolean isAvailable() {
         if (available == null && Headroom.allowsNewClasses()) {
             Settings settings = scheduler.settings;
-            boolean safe = settings.sysmon() && settings.freeze() && !Jdk.isDebugged() && Management.usesG1();
-            if (!started) available = safe; // a slow caller must not undo the JVM's refusal
+            boolean safe =
+                    settings.sysmon() && settings.freeze() && !Launch.hasNativeAgent("jdwp") && Management.usesG1();
+            available = safe;
         }
-        return Boolean.TRUE.equals(available);
+        return Boolean.TRUE.equals(available) && !refused && !Transitions.areAdvised();
     }
 
     boolean isStarted() {
         return started;
-    }
-
-    boolean isConnected() {
-        return connected;
     }
 
     /** Whether it is in a call to JVMTI, which holds up every JDK mount and so makes Ms look blocked. */
@@ -86,9 +99,9 @@ final class Freezer implements Runnable {
     /** For sysmon alone, which asks again if nothing comes of it. */
     void freeze(Hog hog) {
         if (!started) started = scheduler.machines.tryStart(thread);
-        if (!started || !isAvailable()) return;
+        if (jvmti == null || stoppers == null || !isAvailable()) return;
         hog.freezeRequested = true;
-        reconsider(hog);
+        stoppers.execute(() -> stop(hog));
     }
 
     /** Mirrors {@link #freeze}: the hog has stopped waiting, so either this sees the request or the freezer sees that. */
@@ -107,16 +120,32 @@ final class Freezer implements Runnable {
         LockSupport.unpark(thread);
     }
 
+    /** Suspending a hog holds up every switch until it polls, which one in an intrinsic may not do for a long time. */
+    private void stop(Hog hog) {
+        try {
+            Machine m = Objects.requireNonNull(hog.machine);
+            OsThread os = Objects.requireNonNull(m.os);
+            hog.freezeAt = NEVER;
+            long before = os.cpuTime();
+            Stacks.awaitPoll(m);
+            Stacks.awaitPoll(m);
+            long used = os.cpuTime() - before;
+            hog.freezeAt = scheduler.clock.after(Math.max(scheduler.settings.slice(), 20 * used));
+            if (used <= MAX_POLL_NANOS) settle(hog, true);
+        } catch (OutOfMemoryError e) {
+            hog.freezeAt = 0;
+        }
+    }
+
     @Override
     public void run() {
-        try {
-            thread.connect();
-            OsSlice.FREEZER.request();
-            connected = true;
-        } catch (RuntimeException | Error refused) {
-            available = false; // the statistics show it
-            requests.clear();
-            return;
+        while (jvmti == null) {
+            try {
+                if (Headroom.allowsNewClasses()) connect();
+            } catch (ReflectiveOperationException | RuntimeException | Error notNow) {
+                refused = true; // the statistics show it
+            }
+            if (jvmti == null) LockSupport.parkNanos(RETRY_NANOS);
         }
         while (true) {
             try {
@@ -128,37 +157,50 @@ final class Freezer implements Runnable {
         }
     }
 
+    private void connect() throws ReflectiveOperationException {
+        stoppers = new ThreadPoolExecutor(
+                0,
+                MAX_STOPPERS,
+                1,
+                TimeUnit.SECONDS,
+                new SynchronousQueue<>(),
+                task -> Carrier.newServiceThread("gosched-stopper", task),
+                new ThreadPoolExecutor.DiscardPolicy());
+        jvmti = Jvmti.connect();
+        refused = false;
+    }
+
     private void serve() {
-        if (missedRequest) {
-            missedRequest = false;
-            for (int i = frozen.size() - 1; i >= 0; i--) settle(frozen.get(i));
-        }
-        Hog hog = requests.poll();
-        if (hog != null) {
-            if (frozen.isEmpty()) lastTurn = Clock.SYSTEM.now();
-            settle(hog);
-            return;
-        }
+        for (Hog hog; (hog = requests.poll()) != null; ) settle(hog, false);
         long patience = Math.max(STALL_NANOS, STALL_SLICES * scheduler.settings.slice());
-        long untilStall = frozen.isEmpty() ? Long.MAX_VALUE : lastTurn + patience - Clock.SYSTEM.now();
+        if (missedRequest) settleAll();
+        long untilStall = frozenCount == 0 ? STALL_NANOS : lastTurn + patience - Clock.SYSTEM.now();
         Thread.interrupted();
         if (untilStall > 0) LockSupport.parkNanos(untilStall);
-        else nudge(frozen.get(0));
+        else nudge();
+    }
+
+    private synchronized void settleAll() {
+        missedRequest = false;
+        for (int i = frozen.size() - 1; i >= 0; i--) settle(frozen.get(i), false);
     }
 
     /**
      * Lets a hog run for a moment, so that all do in turn until the one with the lock has let go. Thawing them all at once
      * would leave too little processor time ever to freeze them again.
      */
-    private void nudge(Hog hog) {
+    private synchronized void nudge() {
+        if (frozen.isEmpty()) return;
+        Hog hog = frozen.getFirst();
         thaw(hog);
         LockSupport.parkNanos(NUDGE_NANOS);
-        settle(hog); // if this fails the hog runs on until its turn
+        stop(hog); // if this fails the hog runs on until its turn
     }
 
-    private void settle(Hog hog) {
+    private synchronized void settle(Hog hog, boolean mayFreeze) {
         busy = true;
-        if (hog.isWaiting() && !hog.isFrozen()) tryFreeze(hog);
+        if (frozen.isEmpty()) lastTurn = Clock.SYSTEM.now();
+        if (mayFreeze && hog.isWaiting() && !hog.isFrozen()) tryFreeze(hog);
         if (!hog.isWaiting() && hog.isFrozen()) thaw(hog);
         busy = false;
     }
@@ -170,17 +212,16 @@ final class Freezer implements Runnable {
         try {
             Fiber fiber = m.mounted();
             if (fiber == null || !hog.isWaiting()) return;
-            token = thread.suspend(fiber.thread());
+            token = Objects.requireNonNull(jvmti).suspend(fiber.thread());
             if (token == 0 || !fiber.isMountedOn(m)) return;
-            OsThread os = m.os;
-            if (os != null) os.preferPromptness(false);
+
             frozen.add(hog);
             hog.suspension = token;
             frozenCount = frozen.size();
             timesFrozen++;
         } finally {
             if (!hog.isFrozen()) {
-                if (token != 0) thread.resume(token);
+                if (token != 0) Objects.requireNonNull(jvmti).resume(token);
                 m.gate.endClaim();
             }
         }
@@ -188,7 +229,7 @@ final class Freezer implements Runnable {
 
     @SuppressWarnings("NullAway") // a frozen hog has an M
     private void thaw(Hog hog) {
-        thread.resume(hog.suspension);
+        Objects.requireNonNull(jvmti).resume(hog.suspension);
         hog.suspension = 0;
         hog.machine.gate.endClaim();
         frozen.remove(hog);

@@ -9,7 +9,7 @@ import java.lang.invoke.VarHandle;
 
 /**
  * Keeps sysmon from taking an M's P, and the freezer from stopping its G, in the middle of scheduler code. The M is
- * <em>inside</em> while it uses its P, holds a spin lock or switches directly. An outsider may <em>claim</em> the gate
+ * <em>inside</em> while it uses its P or holds a spin lock. An outsider may <em>claim</em> the gate
  * only while the M is outside, and the M then waits at the gate until the claim ends.
  *
  * <p>This is Dekker's protocol: the M stores its depth and loads the signals, and the outsider stores a signal and loads
@@ -27,9 +27,6 @@ final class Gate extends Padded {
 
     /** The M has a {@link Director}, so its G gives way at every such point. */
     static final int DIRECTED = 128;
-
-    /** A thread dump's claim, which goes alongside any other so that a frozen G can be read. */
-    private static final int HELD = 32;
 
     private static final VarHandle DEPTH = Handles.field(MethodHandles.lookup(), "depth", int.class);
     private static final VarHandle SIGNALS = Handles.field(MethodHandles.lookup(), "signals", int.class);
@@ -58,9 +55,9 @@ final class Gate extends Padded {
     /** Completes an entry by waiting out any claim. False if the M was inside already, so that nothing has changed. */
     boolean settle() {
         if (depth > 1) return false;
-        while (has(CLAIMED | HELD)) {
+        while (has(CLAIMED)) {
             DEPTH.setRelease(this, 0);
-            for (int attempts = 0; has(CLAIMED | HELD); attempts++) Carrier.backOff(attempts);
+            for (int attempts = 0; has(CLAIMED); attempts++) Carrier.backOff(attempts);
             DEPTH.setOpaque(this, 1); // as in tryEnter: an access of a new kind would need memory to link
             VarHandle.fullFence();
         }
@@ -73,7 +70,7 @@ final class Gate extends Padded {
     }
 
     void exit() {
-        DEPTH.setRelease(this, depth - 1); // pairs with the load in tryClose
+        DEPTH.setRelease(this, depth - 1); // pairs with the load in tryClaim
     }
 
     /** After a failure in the M's own loop, which is meant to be one entry deep. */
@@ -85,22 +82,14 @@ final class Gate extends Padded {
 
     /** True if the M is outside, where it stays until {@link #endClaim}. */
     boolean tryClaim() {
-        return tryClose(CLAIMED);
-    }
 
-    /** The same, until {@link #endHold}, for one who only reads. */
-    boolean tryHold() {
-        return tryClose(HELD);
-    }
-
-    private boolean tryClose(int signal) {
-        if (((int) SIGNALS.getAndBitwiseOr(this, signal) & signal) != 0) return false;
+        if (((int) SIGNALS.getAndBitwiseOr(this, CLAIMED) & CLAIMED) != 0) return false;
         boolean outside = false;
         try {
             outside = ProcessFence.run() && isOutsideSoon();
             return outside;
         } finally {
-            if (!outside) clear(signal); // also if there was no memory to link this code
+            if (!outside) endClaim(); // also if there was no memory to link this code
         }
     }
 
@@ -114,10 +103,6 @@ final class Gate extends Padded {
 
     void endClaim() {
         clear(CLAIMED);
-    }
-
-    void endHold() {
-        clear(HELD);
     }
 
     boolean isClaimed() {

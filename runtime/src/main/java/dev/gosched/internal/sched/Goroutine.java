@@ -2,7 +2,7 @@ package dev.gosched.internal.sched;
 
 import org.jspecify.annotations.Nullable;
 
-/** A G: a small record of work to do. It has no stack until it first runs and borrows a {@link Fiber}. */
+/** A G: a small record of work to do. It has no stack until it first runs and gets a {@link Fiber}. */
 public abstract class Goroutine {
     final Scope scope;
     long id;
@@ -34,9 +34,5 @@ public abstract class Goroutine {
 
     public final @Nullable Fiber fiber() {
         return fiber;
-    }
-
-    final boolean isUnstarted() {
-        return fiber == null;
     }
 }

@@ -18,21 +18,17 @@ final class HogQueue {
     // Each hog holds a thread. Beyond this many they get whole slices, so that they finish as fast as new ones appear.
     private static final int CROWD = 1024;
 
-    // Bounds how far a hog can get ahead of its turn.
-    private static final int LOOK_AHEAD_PER_P = 4;
-
     /** One wait of a preempted G. */
     static final class Hog {
         final Goroutine goroutine;
         final @Nullable Machine machine;
         private final Turn turn;
-        private boolean isCutShort;
-        private int timesPassedOver;
+
         private @Nullable Hog ahead;
         private @Nullable Hog behind;
 
-        /** For sysmon: when to ask for it to be frozen. */
-        long freezeAt;
+        /** When to ask for it to be frozen. */
+        volatile long freezeAt;
 
         volatile boolean freezeRequested;
 
@@ -118,7 +114,7 @@ final class HogQueue {
      */
     Hog add(Goroutine g, @Nullable Machine m, @Nullable Turn rest) {
         Hog hog = new Hog(g, m, rest != null ? rest : new Turn(scheduler.settings.slice(), 0, true));
-        hog.isCutShort = rest != null;
+
         lock.acquire();
         if (rest != null) link(null, hog, first);
         else link(last, hog, null);
@@ -157,7 +153,7 @@ final class HogQueue {
         if (isEmpty()) return null;
         lock.acquire();
         try {
-            Hog hog = nextFor(p);
+            Hog hog = first;
             if (hog == null) return null;
             if (hog.machine != null) m.detach();
             resume(hog, p, owed);
@@ -176,7 +172,7 @@ final class HogQueue {
     Machine resumeMounted(Processor p, boolean anyPlace) {
         lock.acquire();
         try {
-            Hog hog = anyPlace ? first : nextFor(p);
+            Hog hog = first;
             while (anyPlace && hog != null && hog.machine == null) hog = hog.behind;
             if (hog == null || hog.machine == null) return null;
             resume(hog, p, false);
@@ -184,22 +180,6 @@ final class HogQueue {
         } finally {
             lock.release();
         }
-    }
-
-    /**
-     * Prefers a hog that last ran on the core that this P's last hog is leaving. Linux often wakes a thread
-     * where it last ran even if another core is idle, and can take milliseconds to move it.
-     */
-    private @Nullable Hog nextFor(Processor p) {
-        Hog oldest = first;
-        int reach = LOOK_AHEAD_PER_P * scheduler.procs();
-        if (oldest == null || oldest.isCutShort || oldest.timesPassedOver >= reach) return oldest;
-        for (Hog hog = oldest; hog != null && reach-- > 0; hog = hog.behind) {
-            if (hog.machine != null && hog.machine.core != p.core) continue;
-            if (hog != oldest) oldest.timesPassedOver++;
-            return hog;
-        }
-        return oldest;
     }
 
     private void resume(Hog hog, Processor p, boolean owed) {

@@ -1,7 +1,6 @@
 package dev.gosched.internal.sched;
 
 import dev.gosched.internal.jvm.Carrier;
-import dev.gosched.internal.jvm.OsSlice;
 import dev.gosched.internal.jvm.ProcessFence;
 import org.jspecify.annotations.Nullable;
 
@@ -17,7 +16,6 @@ final class Housekeeping {
     private long nextTrim;
     private long nextCpuLimitCheck;
     private boolean linkingBegun = ProcessFence.coversAllThreads();
-    private boolean hasShortSlice;
     private @Nullable Thread resizer;
 
     Housekeeping(Scheduler scheduler) {
@@ -29,18 +27,11 @@ final class Housekeeping {
     void run(long now) {
         if (now >= nextTrim) {
             nextTrim = now + scheduler.settings.idleTimeout();
-            for (Processor p : scheduler.processors.active().array()) {
-                p.idleFibers.dismissAll();
-                p.timers.trim();
-            }
+            for (Processor p : scheduler.processors.active().array()) p.timers.trim();
         }
         if (now >= nextCpuLimitCheck) {
             nextCpuLimitCheck = now + CPU_LIMIT_PERIOD;
             followCpuLimit();
-        }
-        if (!hasShortSlice && scheduler.hogs.freezer.isConnected()) {
-            hasShortSlice = true;
-            OsSlice.SYSMON.request(); // hogs fill the cores, and the freezer has done the linking
         }
         if (!linkingBegun && (dispatches() >= DISPATCHES_BEFORE_LINKING || fences() >= FENCES_BEFORE_LINKING)) {
             linkingBegun = scheduler.machines.tryStart(Carrier.newServiceThread("gosched-linker", ProcessFence::link));

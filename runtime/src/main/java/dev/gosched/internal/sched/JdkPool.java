@@ -8,14 +8,12 @@ import java.util.concurrent.Delayed;
 import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.ScheduledFuture;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Function;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The scheduler as the JDK sees it. Only for a {@code ForkJoinPool} does the JDK hand over its timeouts and report through
  * its management bean, so this is one, with every method that the JDK calls replaced. The pool beneath never runs.
  */
-final class JdkPool extends ForkJoinPool implements Function<Thread, @Nullable Object> {
+final class JdkPool extends ForkJoinPool {
     private final Scheduler scheduler;
 
     JdkPool(Scheduler scheduler) {
@@ -53,12 +51,6 @@ final class JdkPool extends ForkJoinPool implements Function<Thread, @Nullable O
         JdkTimeout timeout = new JdkTimeout(task);
         timeout.armBeforeParking(scheduler, scheduler.clock.after(unit.toNanos(delay)));
         return timeout;
-    }
-
-    /** Under the agent, the JDK's thread dump calls this to read a thread. */
-    @Override
-    public @Nullable Object apply(Thread thread) {
-        return StillThreads.dumpEntryOf(thread);
     }
 
     @Override

@@ -7,7 +7,6 @@ import dev.gosched.internal.jvm.OsThread;
 import dev.gosched.internal.jvm.VThread;
 import dev.gosched.internal.sched.SchedulerListener.Stop;
 import dev.gosched.internal.sched.queue.IdleProtocol;
-import java.lang.invoke.VarHandle;
 import java.util.Objects;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
@@ -37,9 +36,6 @@ public final class Machine extends Carrier {
 
     /** Whether a G ended while locked to it. The OS thread may be in any state, so it runs no other G. */
     boolean tainted;
-
-    /** A hint from sysmon: the core that it was on when its last slice ended. */
-    int core;
 
     /** Null until the thread has started. */
     volatile @Nullable OsThread os;
@@ -221,8 +217,7 @@ public final class Machine extends Carrier {
 
     private void rest() {
         Processor p = detach();
-        OsThread thread = os;
-        if (thread != null && scheduler.hogs.freezer.isConnected()) thread.preferPromptness(true);
+
         Processor granted = scheduler.idle.rest(worker, p, p == null ? NEVER : finder.nextLookout());
         if (granted != null) attach(granted);
         if (scheduler.netpoller.hasEvents(pollingTurn)) finder.deliverSocketEvents();
@@ -248,7 +243,7 @@ public final class Machine extends Carrier {
 
     private @Nullable Fiber claim(Goroutine g, Processor p) {
         if (worker.isSpinning()) scheduler.idle.stopSpinning(worker);
-        Fiber fiber = g.fiber != null ? g.fiber : lendFiber(g, p);
+        Fiber fiber = g.fiber != null ? g.fiber : startFiber(g, p);
         if (!fiber.claim()) {
             // A locked G that wants a P; or else a second entry, or a wake-up that came before the park was complete.
             ThreadLock lock = fiber.threadLock;
@@ -256,13 +251,13 @@ public final class Machine extends Carrier {
             return null;
         }
         dispatch(p, fiber.goroutine());
-        if (!fiber.leftDirectly()) gate.exit(); // one that left directly leaves the gate itself
+        gate.exit();
         return fiber;
     }
 
-    private Fiber lendFiber(Goroutine g, Processor p) {
+    private Fiber startFiber(Goroutine g, Processor p) {
         try {
-            return Fiber.lendTo(g, p);
+            return Fiber.start(scheduler, g);
         } catch (OutOfMemoryError e) {
             p.runQueue.putBack(g); // others go first, and may free some memory
             throw e;
@@ -270,26 +265,22 @@ public final class Machine extends Carrier {
     }
 
     /** Accounts for a G that is about to run here. */
-    void dispatch(Processor p, Goroutine g) {
+    private void dispatch(Processor p, Goroutine g) {
         if (gate.has(Gate.YIELD)) gate.clear(Gate.YIELD);
         if (p.countDispatch()) announceTimers();
         SchedulerListener listener = scheduler.listener;
-        if (listener != null && g.id != 0) listener.running(this, p, g);
+        if (listener != null) listener.running(this, p, g);
     }
 
     private void afterStop(Fiber fiber) {
+        // Waiting out a claim before the stop is published keeps a G that is being frozen from moving to another M.
+        enterGate();
+        noteStop(fiber);
         if (fiber.leftDirectly()) afterDirectStop(fiber);
         else afterJdkStop(fiber);
     }
 
     private void afterDirectStop(Fiber fiber) {
-        noteStop(fiber);
-        if (fiber.isParkingWithTimeout()) {
-            VarHandle.fullFence();
-            fiber.takeInterruptFrom(this);
-            publishOutsideGate(fiber);
-            return;
-        }
         boolean yielding = fiber.isYielding();
         if (!fiber.publishDirectStop(this)) return;
         if (yielding) scheduler.requeue(this, fiber.goroutine());
@@ -297,10 +288,7 @@ public final class Machine extends Carrier {
     }
 
     private void afterJdkStop(Fiber fiber) {
-        // Waiting out a claim before the stop is published keeps a G that is being frozen from moving to another M.
-        enterGate();
-        noteStop(fiber);
-        if (fiber.isAdopted() && fiber.isDone()) scheduler.ended(processor, fiber.goroutine());
+        if (fiber.isDone()) scheduler.ended(processor, fiber.goroutine());
         publishOutsideGate(fiber);
         Processor p = tainted ? detach() : null;
         if (p != null) scheduler.idle.release(p);
@@ -318,7 +306,7 @@ public final class Machine extends Carrier {
         Processor p = processor;
         fiber.stoppedAt = p != null ? p.recentTime : scheduler.clock.now();
         SchedulerListener listener = scheduler.listener;
-        if (listener == null || fiber.goroutine().id == 0 || fiber.isDone()) return;
+        if (listener == null || fiber.isDone()) return;
         Stop why = !fiber.isYielding() ? Stop.PARKED : gate.has(Gate.YIELD) ? Stop.PREEMPTED : Stop.YIELDED;
         listener.stopped(this, fiber.goroutine(), why);
     }
@@ -327,9 +315,9 @@ public final class Machine extends Carrier {
     private void survive(Throwable failure) {
         gate.recover();
         try {
-            Uncaught.report(failure);
+            if (!(failure instanceof OutOfMemoryError)) Uncaught.report(failure);
         } catch (Throwable noRoomToReport) {
-            // Goroutines that allocate will meet the same shortage, and report it.
+            // If it happens again, there may be.
         }
         LockSupport.parkNanos(FAILURE_PAUSE_NANOS);
         enterGate();

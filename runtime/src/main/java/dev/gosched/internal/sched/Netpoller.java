@@ -1,7 +1,10 @@
 package dev.gosched.internal.sched;
 
+import static dev.gosched.internal.sched.queue.TimerHeap.NEVER;
+
 import dev.gosched.internal.jvm.Carrier;
 import dev.gosched.internal.jvm.Epoll;
+import dev.gosched.internal.jvm.Headroom;
 import dev.gosched.internal.jvm.PollerHook;
 import dev.gosched.internal.jvm.ProcessFence;
 import java.io.IOException;
@@ -20,6 +23,7 @@ import org.jspecify.annotations.Nullable;
 final class Netpoller implements PollerHook.Waits {
     // How long a new watcher leaves the last one to come out of its wait.
     private static final long TURNOVER_NANOS = 20_000;
+    private static final long RETRY_NANOS = 1_000_000_000;
 
     /** A thread's part in polling. */
     static final class Turn {
@@ -55,7 +59,7 @@ final class Netpoller implements PollerHook.Waits {
 
     // For sysmon.
     private final Turn sysmonsTurn = new Turn();
-    private boolean setUpBegun;
+    private volatile long nextSetUp;
 
     Netpoller(Scheduler scheduler) {
         this.scheduler = scheduler;
@@ -151,8 +155,13 @@ final class Netpoller implements PollerHook.Waits {
 
     /** Polls if nobody has since the last pass, which covers Ps that never run out of work. */
     void backstop() {
-        if (!setUpBegun && scheduler.isShared() && PollerHook.isWanted()) {
-            setUpBegun = scheduler.machines.tryStart(Carrier.newServiceThread("gosched-netpoller-setup", this::setUp));
+        if (scheduler.isShared()
+                && nextSetUp <= Clock.SYSTEM.now()
+                && PollerHook.isWanted()
+                && Headroom.allowsNewClasses()) {
+            Thread thread = Carrier.newServiceThread("gosched-netpoller-setup", this::setUp);
+            nextSetUp = NEVER;
+            if (!scheduler.machines.tryStart(thread)) nextSetUp = Clock.SYSTEM.after(RETRY_NANOS);
         }
         if (!polledLately && poll(sysmonsTurn)) deliver(sysmonsTurn);
         if (polledLately) polledLately = false;
@@ -160,14 +169,14 @@ final class Netpoller implements PollerHook.Waits {
 
     private void setUp() {
         try {
-            Epoll set = new Epoll();
+            Epoll set = epoll != null ? epoll : new Epoll();
             sysmonsTurn.events = new Epoll.Events();
             set.await(sysmonsTurn.events, 0); // links all that Ms will call inside their gates
             epoll = set;
-            PollerHook.install(this);
             ProcessFence.link();
-        } catch (IOException outOfDescriptors) {
-            // The JDK's pollers go on serving.
+            PollerHook.install(this);
+        } catch (IOException | OutOfMemoryError shortage) {
+            nextSetUp = Clock.SYSTEM.after(RETRY_NANOS); // the JDK's pollers serve until then
         }
     }
 }

@@ -11,7 +11,7 @@ import java.lang.invoke.VarHandle;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A P: the right to run goroutines, with the queue, timers and caches that go with it. Plain fields belong to the M that
+ * A P: the right to run goroutines, with the queue and timers that go with it. Plain fields belong to the M that
  * holds it, inside its gate; others may read them as hints.
  */
 public final class Processor extends Padded {
@@ -43,7 +43,6 @@ public final class Processor extends Padded {
     final LocalRunQueue<Goroutine> runQueue;
     final TimerHeap<Timeout> timers = new TimerHeap<>();
     final Pace pace = new Pace(this);
-    final FiberCache idleFibers = new FiberCache();
     final Retaker.Sample sample = new Retaker.Sample();
     private final int id;
 
@@ -75,9 +74,6 @@ public final class Processor extends Padded {
 
     private long lastId;
     private int idsLeft;
-
-    /** A hint from sysmon: the core that its last hog was on. */
-    int core;
 
     long spawned;
     long ended;
@@ -191,19 +187,6 @@ public final class Processor extends Padded {
     Goroutine pollLocal() {
         Goroutine g = runQueue.pollNext();
         return g != null ? g : inNewSlice(runQueue.poll());
-    }
-
-    /** The G that is next in line, if it has not started and nothing needs the M's own loop first. */
-    @Nullable
-    Goroutine pollUnstarted() {
-        if (hasRequests() || hasDueTimers()) return null;
-        if (isGlobalQueuesTurn()) {
-            if (!scheduler.global.isEmpty()) return null;
-            passGlobalQueuesTurn();
-        }
-        return runQueue.hasNext()
-                ? runQueue.pollNextIf(Goroutine::isUnstarted)
-                : inNewSlice(runQueue.pollIf(Goroutine::isUnstarted));
     }
 
     @Nullable

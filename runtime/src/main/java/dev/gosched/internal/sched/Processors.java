@@ -136,7 +136,7 @@ public final class Processors {
             LockSupport.parkNanos(RETIREMENT_POLL_NANOS); // also frees the caller's own P, which may be leaving
         }
         activate(count);
-        for (Processor p : leaving) p.idleFibers.dismissAll();
+
         if (interrupted) Thread.currentThread().interrupt();
     }
 

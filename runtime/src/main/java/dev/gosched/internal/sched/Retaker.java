@@ -208,8 +208,7 @@ final class Retaker {
     /** @param rest what the G has left of its turn, if anything */
     private boolean preempt(Machine m, Processor p, @Nullable Turn rest) {
         long ranFor = now - p.sample.runStart;
-        OsThread os = m.os;
-        if (rest == null && os != null) m.core = p.core = os.core();
+
         if (!claim(m, p)) {
             // It is in scheduler code, so it will come that way again.
             boolean stillRunning = p.owner() == m && p.dispatches() == p.sample.dispatches;

@@ -7,6 +7,7 @@ import dev.gosched.internal.jvm.Preflight;
 import dev.gosched.internal.jvm.ProcessFence;
 import dev.gosched.internal.jvm.SocketHook;
 import dev.gosched.internal.jvm.StackRoom;
+import dev.gosched.internal.jvm.TrialRun;
 import dev.gosched.internal.sched.SchedulerListener.Cause;
 import dev.gosched.internal.sched.SchedulerListener.Stop;
 import dev.gosched.internal.sched.queue.GlobalRunQueue;
@@ -56,9 +57,6 @@ public final class Scheduler extends Padded {
     private volatile boolean followsCpuLimit;
     private boolean isJdkDefault;
 
-    /** Only once the JDK's thread dump has been taught to hold them still. */
-    volatile boolean adoptedSwitchDirectly;
-
     /** Its threads are daemons, and its Ms start when there is work. */
     public Scheduler(Settings settings, Clock clock) {
         this.settings = settings;
@@ -83,18 +81,36 @@ public final class Scheduler extends Padded {
 
     public static Scheduler shared() {
         Scheduler scheduler = shared;
-        return scheduler != null ? scheduler : startShared();
+        return scheduler != null ? scheduler : startShared(false);
     }
 
-    private static synchronized Scheduler startShared() {
-        if (shared != null) return shared;
+    /** Starts the process's own scheduler in place of the JDK's pool, which is safe only before the program runs. */
+    public static void startAsJdkDefault() {
+        startShared(true);
+    }
+
+    private static synchronized Scheduler startShared(boolean asJdkDefault) {
+        Scheduler scheduler = shared;
+        if (scheduler != null) {
+            if (asJdkDefault) scheduler.becomeJdkDefault();
+            return scheduler;
+        }
         Preflight preflight = Preflight.begin();
         Settings settings = Settings.fromSystemProperties();
         if (!settings.sysmon()) ProcessFence.link(); // or turning sysmon off would add a fence to every operation
-        Scheduler scheduler = observed(new Scheduler(settings, Clock.SYSTEM));
+        scheduler = new Scheduler(settings, Clock.SYSTEM);
         preflight.finish();
-        shared = scheduler;
+        if (asJdkDefault) scheduler.becomeJdkDefault();
+        TrialRun.check(asJdkDefault ? null : scheduler.pool);
+        scheduler.forgetTrialRun();
+        shared = observed(scheduler);
         return scheduler;
+    }
+
+    private void forgetTrialRun() {
+        reservedIds.set(0);
+        spawnedWithoutP.decrement();
+        endedWithoutP.decrement();
     }
 
     /** By name, since the observers are a layer above; a service loader would slow every start. */
@@ -113,18 +129,11 @@ public final class Scheduler extends Padded {
         return this == shared;
     }
 
-    /** Takes the place of the JDK's pool, at start-up. False if it had already. */
-    public synchronized boolean becomeJdkDefault() {
-        if (isJdkDefault) return false;
+    private void becomeJdkDefault() {
+        if (isJdkDefault) return;
         isJdkDefault = true;
         DefaultScheduler.replaceWith(pool);
         if (OsThread.LINUX) SocketHook.install(netpoller.descriptors);
-        return true;
-    }
-
-    /** For the agent, when it has patched the JDK. */
-    public void switchAdoptedThreadsDirectly() {
-        adoptedSwitchDirectly = true;
     }
 
     // Making goroutines runnable
@@ -302,7 +311,10 @@ public final class Scheduler extends Padded {
         if (p != null) p.ended++;
         else endedWithoutP.increment();
         SchedulerListener listener = this.listener;
-        if (listener != null) listener.stopped(Machine.own(), g, Stop.ENDED);
+        if (listener == null) return;
+        String name = Objects.requireNonNull(g.fiber).thread().getName();
+        if (!name.isEmpty()) listener.endsNamed(g, name);
+        listener.stopped(Machine.own(), g, Stop.ENDED);
     }
 
     /** Goroutines started so far. */

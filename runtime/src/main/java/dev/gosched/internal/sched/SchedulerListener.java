@@ -35,8 +35,7 @@ public interface SchedulerListener {
     }
 
     /**
-     * The G is in a P's {@code runnext}, if first, or its ring; or in the global queue if the P is null. One with id 0 stands in for an
-     * idle thread, and no other event mentions it.
+     * The G is in a P's {@code runnext}, if first, or its ring; or in the global queue if the P is null.
      */
     default void queued(Goroutine g, @Nullable Processor p, boolean first, Cause cause) {}
 
@@ -48,7 +47,7 @@ public interface SchedulerListener {
 
     default void stopped(Machine m, Goroutine g, Stop why) {}
 
-    /** The G is about to end, and its thread to lose the name that the G gave it. */
+    /** The G has ended, and its thread had a name. */
     default void endsNamed(Goroutine g, String threadName) {}
 
     default void acquired(Machine m, Processor p) {}

@@ -21,7 +21,8 @@ public class Scope {
     /** Of goroutines that belong to nothing. It also lists the fibers of cancelled scopes. */
     public static final Scope ROOT = new Scope();
 
-    static final ThreadListing THREADS = new ThreadListing("gosched", () -> StillThreads.of(allFibers()));
+    static final ThreadListing THREADS =
+            new ThreadListing("gosched", () -> allFibers().stream().map(Fiber::thread));
 
     private final AtomicReferenceArray<FiberList> stripes = new AtomicReferenceArray<>(STRIPES);
     private volatile boolean cancelled;
@@ -39,14 +40,13 @@ public class Scope {
         return fiber == null ? ROOT : fiber.goroutine().scope;
     }
 
-    /** The fibers that gosched made, idle ones included. */
+    /** The fibers that gosched made. */
     public static List<Fiber> allFibers() {
         List<Fiber> fibers = new ArrayList<>();
         for (Scope scope : OPEN) fibers.addAll(scope.fibers());
         return fibers;
     }
 
-    /** Idle ones included. */
     public final List<Fiber> fibers() {
         List<Fiber> fibers = new ArrayList<>();
         for (int i = 0; i < STRIPES; i++) {
@@ -54,11 +54,6 @@ public class Scope {
             if (list != null) list.copyTo(fibers);
         }
         return fibers;
-    }
-
-    /** Stands for the scope without keeping it reachable, as an idle fiber must not. */
-    final Object identity() {
-        return stripes;
     }
 
     /** Called on a goroutine's own thread when it ends by throwing. */

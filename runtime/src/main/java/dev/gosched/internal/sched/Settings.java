@@ -1,6 +1,6 @@
 package dev.gosched.internal.sched;
 
-import dev.gosched.internal.jvm.Jdk;
+import dev.gosched.internal.jvm.Launch;
 import java.time.Duration;
 import java.util.Locale;
 import java.util.concurrent.TimeUnit;
@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param procs the number of Ps, or 0 to follow the processors that the JVM may use
  * @param maxThreads the most Ms there may be
  * @param slice nanoseconds that a goroutine may keep a P while others wait
- * @param idleTimeout nanoseconds after which idle Ms and cached threads are released
+ * @param idleTimeout nanoseconds after which idle Ms are released
  * @param directSwitch whether our primitives switch directly, or through the JDK's park and unpark
  * @param freeze whether a preempted goroutine is stopped where that is safe, or only loses its P
  * @param sysmon whether there is any preemption or hand-off
@@ -40,9 +40,8 @@ public record Settings(
                 source.number("gosched.maxThreads", Integer.MAX_VALUE, DEFAULT_MAX_THREADS),
                 source.nanos("gosched.slice", DEFAULT_SLICE),
                 source.nanos("gosched.idleTimeout", DEFAULT_IDLE_TIMEOUT),
-                // A debugger keeps state for each thread that only the JDK's mounts move along; the JVM crashes
-                // otherwise.
-                source.choice("gosched.switch", "direct", "park", true) && !Jdk.isDebugged(),
+                // Only an agent that is there from the start can follow single frames, and it expects the JDK's.
+                source.choice("gosched.switch", "direct", "park", true) && !Launch.hasNativeAgent(""),
                 source.choice("gosched.preempt", "freeze", "detach", true),
                 source.choice("gosched.sysmon", "true", "false", true));
     }

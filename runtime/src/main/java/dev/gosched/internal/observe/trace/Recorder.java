@@ -30,7 +30,7 @@ final class Recorder implements SchedulerListener {
     /** Here the M is the one that did the queueing. */
     @Override
     public void queued(Goroutine g, @Nullable Processor p, boolean first, Cause cause) {
-        if (g.id() == 0) return;
+
         Machine caller = Machine.current();
         Event event = first ? Event.QUEUED_NEXT : Event.QUEUED;
         boolean spawned = cause == Cause.SPAWNED;

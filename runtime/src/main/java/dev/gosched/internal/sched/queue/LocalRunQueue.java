@@ -5,7 +5,6 @@ import java.lang.invoke.VarHandle;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Consumer;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -89,19 +88,6 @@ public final class LocalRunQueue<T> extends Padded {
             T item = slot(first);
             if (take(first)) return item;
         }
-    }
-
-    /** Takes what {@link #pollNext} would, if it passes the test. */
-    public @Nullable T pollNextIf(Predicate<? super T> test) {
-        T item = next;
-        return item != null && test.test(item) && NEXT.compareAndSet(this, item, null) ? item : null;
-    }
-
-    /** Takes what {@link #poll} would, if it passes the test. */
-    public @Nullable T pollIf(Predicate<? super T> test) {
-        int first = head;
-        T item = first == tail ? null : slot(first);
-        return item != null && test.test(item) && take(first) ? item : null;
     }
 
     /**

@@ -44,16 +44,6 @@ class LocalRunQueueTest {
         assertThat(drain(queue::poll)).containsExactly(0, 1);
     }
 
-    @Test
-    void aConditionalPollLeavesWhatFailsTheTest() {
-        queue.push(1);
-        queue.pushNext(2);
-        assertThat(queue.pollIf(item -> item == 2)).isNull();
-        assertThat(queue.pollNextIf(item -> item == 1)).isNull();
-        assertThat(queue.pollIf(item -> item == 1)).isEqualTo(1);
-        assertThat(queue.pollNextIf(item -> item == 2)).isEqualTo(2);
-        assertThat(queue.isEmpty()).isTrue();
-    }
 
     @Test
     void aFullRingSpillsItsOlderHalf() {

@@ -2,57 +2,54 @@ package dev.gosched.internal.sched;
 
 import static dev.gosched.Go.async;
 import static dev.gosched.Go.go;
-import static dev.gosched.Go.yieldNow;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.gosched.Go;
 import dev.gosched.Task;
 import dev.gosched.testing.Await;
-import dev.gosched.testing.OnProcs;
 import dev.gosched.testing.OwnScheduler;
+import java.lang.foreign.Arena;
 import java.lang.ref.WeakReference;
 import java.lang.reflect.Field;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.LockSupport;
-import java.util.stream.IntStream;
+import java.util.concurrent.locks.ReentrantLock;
 import org.junit.jupiter.api.Test;
 
-/** Nothing passes from one goroutine to the next on the same thread, or from a spawner to what it starts. */
-class ThreadReuseTest {
+/** A goroutine's thread ends with it, and nothing passes to the next goroutine or from a spawner to what it starts. */
+class OwnThreadTest {
     private static final ThreadLocal<String> LOCAL = new ThreadLocal<>();
     private static final InheritableThreadLocal<String> INHERITABLE = new InheritableThreadLocal<>();
 
     private final OwnScheduler oneP = new OwnScheduler(1);
 
     @Test
-    void aThreadThatRunsTheNextGoroutineAtOnceIsClean() {
+    void aLockThatAGoroutineLeftLockedIsNobodyElses() {
         oneP.run(() -> {
-            Task<Thread> second = async(ThreadReuseTest::checkClean);
-            Task<Thread> first = async(ThreadReuseTest::soil);
-            assertThat(second.await()).isSameAs(first.await());
+            var lock = new ReentrantLock();
+            assertThat(async(lock::tryLock).await()).isTrue();
+            assertThat(async(lock::tryLock).await()).isFalse();
         });
     }
 
     @Test
-    void aThreadThatComesFromTheCacheIsClean() {
+    void aConfinedArenaIsClosedToLaterGoroutines() {
         oneP.run(() -> {
-            Thread soiled = async(ThreadReuseTest::soil).await();
-            soiled.interrupt();
-            assertThat(async(ThreadReuseTest::checkClean).await()).isSameAs(soiled);
+            Arena arena = async(Arena::ofConfined).await();
+            assertThatThrownBy(async(() -> arena.allocate(1))::await).isInstanceOf(WrongThreadException.class);
         });
     }
 
     @Test
-    void aThreadWhoseGoroutineFailedIsClean() {
+    void anEndedGoroutineCanBeJoinedAndALateInterruptReachesNobody() {
         oneP.run(() -> {
-            var soiled = new AtomicReference<Thread>();
-            Task<Thread> second = async(ThreadReuseTest::checkClean);
-            go(() -> {
-                soiled.set(soil());
-                throw new IllegalStateException("for the handler that it set");
+            Thread soiled = async(OwnThreadTest::soil).await();
+            soiled.join();
+            Task<Thread> next = async(() -> {
+                soiled.interrupt();
+                return checkClean();
             });
-            assertThat(second.await()).isSameAs(soiled.get());
+            assertThat(next.await()).isNotSameAs(soiled);
         });
     }
 
@@ -61,12 +58,12 @@ class ThreadReuseTest {
         oneP.run(() -> {
             soil();
             Thread.interrupted();
-            assertThat(async(ThreadReuseTest::checkClean).await()).isNotSameAs(Thread.currentThread());
+            assertThat(async(OwnThreadTest::checkClean).await()).isNotSameAs(Thread.currentThread());
         });
     }
 
     @Test
-    void anIdleThreadKeepsNothingOfItsLastGoroutine() {
+    void nothingKeepsWhatAnEndedGoroutineCaptured() {
         var captured = new AtomicReference<WeakReference<Object>>();
         oneP.run(() -> {
             var object = new Object();
@@ -78,40 +75,17 @@ class ThreadReuseTest {
     }
 
     @Test
-    void aVirtualThreadThatAGoroutineStartsRunsHereAndIsNeverReused() {
+    void aVirtualThreadThatAGoroutineStartsRunsOnTheSameScheduler() {
         oneP.run(() -> {
             var scheduler = new AtomicReference<Scheduler>();
-            Task<Thread> next = async(Thread::currentThread);
+
             Thread plain =
                     Thread.startVirtualThread(() -> scheduler.set(Machine.own().scheduler()));
             plain.join();
             assertThat(scheduler).hasValue(oneP.scheduler());
-            assertThat(next.await()).isNotSameAs(plain);
+
             assertThat(plain.getState()).isEqualTo(Thread.State.TERMINATED);
         });
-    }
-
-    @OnProcs
-    void theEndOfARunInterruptsNoOutsiderThatTookOverItsThreads() {
-        var stop = new AtomicBoolean();
-        Task<Boolean> outsiders = async(() -> {
-            boolean interrupted = false;
-            while (!stop.get())
-                interrupted |= async(() -> {
-                            yieldNow();
-                            return Thread.currentThread().isInterrupted();
-                        })
-                        .await();
-            return interrupted;
-        });
-        Task<Boolean> runs = async(() -> {
-            for (int i = 0; i < 300; i++) {
-                Go.run(() -> IntStream.range(0, 4).forEach(_ -> go(Go::yieldNow)));
-            }
-            return stop.getAndSet(true);
-        });
-        runs.await();
-        assertThat(outsiders.await()).isFalse();
     }
 
     private static Thread soil() {

@@ -7,21 +7,17 @@ import java.util.List;
 import java.util.concurrent.Phaser;
 import java.util.concurrent.locks.LockSupport;
 
-/** Programs on plain virtual threads, which begin once the agent has patched the JDK. */
-@SuppressWarnings({"InfiniteRecursion", "ThreadPriorityCheck"})
-final class AfterThePatch {
-    private static final int DIVES = 150;
+/** Programs on plain virtual threads. */
+@SuppressWarnings("InfiniteRecursion")
+final class PlainPrograms {
     private static final int SLEEPERS = 600;
 
-    private AfterThePatch() {}
+    private PlainPrograms() {}
 
     public static void main(String[] args) throws InterruptedException {
-        for (Thread thread : Thread.getAllStackTraces().keySet()) {
-            if (thread.getName().equals("gosched-patcher")) thread.join();
-        }
         switch (args[0]) {
             case "deadlock" -> deadlock();
-            case "yield" -> overflowInYield();
+
             case "unpark" -> overflowInUnpark();
             default -> throw new IllegalArgumentException(args[0]);
         }
@@ -43,27 +39,6 @@ final class AfterThePatch {
         }
         awaitAll(threads, Thread.State.BLOCKED);
         System.out.println(Diagnostics.dumpText());
-    }
-
-    /** Each thread yields with ever more stack, from where it overflowed, until that succeeds. */
-    private static void overflowInYield() throws InterruptedException {
-        for (int i = 0; i < DIVES; i++) {
-            int warmUps = 1_000 + i;
-            Thread.startVirtualThread(() -> {
-                        for (int n = 0; n < warmUps; n++) Thread.yield();
-                        diveAndYield();
-                    })
-                    .join();
-        }
-        System.out.println("survived");
-    }
-
-    private static void diveAndYield() {
-        try {
-            diveAndYield();
-        } catch (StackOverflowError full) {
-            Thread.yield();
-        }
     }
 
     /** Unparks one thread at each of the deepest frames. Every unpark that returns must wake its thread. */
