@@ -1,8 +1,8 @@
 // Command bench is the Go peer of "bin/gosched bench", which builds and runs it.
 //
-//	bench list      prints the names of the workloads
-//	bench run JOB   runs one, and prints a line of JSON for each measured iteration
-//	bench echo      serves on a loopback port, which it prints
+//	bench list               prints the names of the workloads
+//	bench run SECONDS JOBS   runs jobs within a timeout, and prints a line of JSON for each measured iteration
+//	bench echo               serves on a loopback port, which it prints
 package main
 
 import (
@@ -14,13 +14,12 @@ import (
 	"time"
 )
 
-// job is GoLauncher.Job.
+// job is Job.java.
 type job struct {
-	Workload       string
-	Params         map[string]int
-	WarmupMillis   int
-	Iterations     int
-	TimeoutSeconds int
+	Workload     string
+	Params       map[string]int
+	WarmupMillis int
+	Iterations   int
 }
 
 // workloads has the names of the Java methods that do the same work. Each file adds its own in init.
@@ -36,19 +35,21 @@ func main() {
 		early()
 	case len(args) == 1 && args[0] == "echo":
 		echo()
-	case len(args) == 2 && args[0] == "run":
-		var j job
-		must(json.Unmarshal([]byte(args[1]), &j))
-		j.measure()
+	case len(args) == 3 && args[0] == "run":
+		timeout, err := time.ParseDuration(args[1] + "s")
+		must(err)
+		time.AfterFunc(timeout, func() { log.Fatalf("Still running after %v", timeout) })
+		var jobs []job
+		must(json.Unmarshal([]byte(args[2]), &jobs))
+		for _, j := range jobs {
+			j.measure()
+		}
 	default:
-		log.Fatal("usage: bench list | bench run JOB | bench echo")
+		log.Fatal("usage: bench list | bench run SECONDS JOBS | bench echo")
 	}
 }
 
 func (j job) measure() {
-	time.AfterFunc(time.Duration(j.TimeoutSeconds)*time.Second, func() {
-		log.Fatalf("Still running after %d s", j.TimeoutSeconds)
-	})
 	warm := time.Now().Add(time.Duration(j.WarmupMillis) * time.Millisecond)
 	for time.Now().Before(warm) {
 		j.runOnce()

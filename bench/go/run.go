@@ -27,6 +27,14 @@ func (r *Run) get(param string) int {
 	return value
 }
 
+func (r *Run) has(param string) bool {
+	_, ok := r.params[param]
+	return ok
+}
+
+// steps gives the steps of arithmetic that stand for this many microseconds.
+func (r *Run) steps(micros int) int { return micros * r.get("stepsPerMilli") / 1000 }
+
 func (r *Run) n() int { return r.get("n") }
 
 func (r *Run) share(parts int) int { return (r.n() + parts - 1) / parts }

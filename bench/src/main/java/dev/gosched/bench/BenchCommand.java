@@ -1,13 +1,19 @@
 package dev.gosched.bench;
 
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toList;
+import static java.util.stream.Collectors.toMap;
+
 import com.google.gson.GsonBuilder;
 import dev.gosched.bench.server.Wrk;
+import dev.gosched.bench.workload.Arithmetic;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.EnumSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -15,6 +21,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.Callable;
+import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
@@ -40,7 +47,7 @@ final class BenchCommand implements Callable<Integer> {
     @Option(names = "--models", description = "Compares scheduler designs: 1:1, N:1, G-M and G-M-P.")
     private boolean models;
 
-    @Option(names = "--quick", description = "Warms up for 1 s and measures 3 iterations.")
+    @Option(names = "--quick", description = "Measures one fork.")
     private boolean quick;
 
     @Option(
@@ -50,11 +57,17 @@ final class BenchCommand implements Callable<Integer> {
             description = "Any of ${COMPLETION-CANDIDATES}. Default: all.")
     private Set<Peer> peers = EnumSet.allOf(Peer.class);
 
-    @Option(names = "--warmup", paramLabel = "SECONDS", description = "Default: 3.")
-    private @Nullable Double warmup;
+    @Option(names = "--warmup", paramLabel = "SECONDS", description = "Default: ${DEFAULT-VALUE}.")
+    private double warmup = 1;
 
-    @Option(names = "--iterations", paramLabel = "N", description = "Default: 9.")
-    private @Nullable Integer iterations;
+    @Option(names = "--iterations", paramLabel = "N", description = "In each fork. Default: ${DEFAULT-VALUE}.")
+    private int iterations = 3;
+
+    @Option(names = "--forks", paramLabel = "N", description = "Processes for each peer, taking turns. Default: 5.")
+    private @Nullable Integer forks;
+
+    @Option(names = "--isolate", description = "Gives every case a process of its own.")
+    private boolean isolate;
 
     @Option(names = "--scale", paramLabel = "FACTOR", description = "Multiplies every case's size.")
     private double scale = 1;
@@ -126,41 +139,64 @@ final class BenchCommand implements Callable<Integer> {
         var jvm = new JvmLauncher(effort, jvmOptions, verbose);
         var go = new GoLauncher(effort, goCommand);
         var servers = new ServerLauncher(effort, jvmOptions, go, new Wrk(wrkCommand));
+        var oneShot = new OneShotLauncher(effort.timeout(), jvmOptions, go);
+        BiFunction<Case, Column, Launcher> launchers = (c, column) -> {
+            if (c.runsOnce()) return oneShot;
+            if (ServerLauncher.measures(c)) return servers;
+            return column.peer() == Peer.GO ? go : jvm;
+        };
         var results = new ArrayList<Result>();
         save(effort, results); // An unwritable file should fail before the measuring, not after it.
+        int stepsPerMilli = Arithmetic.stepsPerMilli();
         for (Suite suite : suites) {
             List<Column> columns = columnsOf(suite);
-            for (Case c : suite.cases()) {
-                for (Column column : columns) {
-                    if (c.peers().contains(column.peer())) {
-                        Launcher inProcess = column.peer() == Peer.GO ? go : jvm;
-                        results.add(measure(ServerLauncher.measures(c) ? servers : inProcess, c, column));
-                    }
-                }
+            for (List<Case> cases : byProcess(suite, stepsPerMilli)) {
+                results.addAll(measure(cases, columns, effort.forks(), launchers));
+                save(effort, results);
             }
             out.println(new Report(suite, columns, results).render());
-            save(effort, results);
         }
         return results.stream().anyMatch(result -> result.status() == Result.Status.FAILED) ? 1 : 0;
     }
 
-    private Result measure(Launcher launcher, Case c, Column column) {
-        Result result = launcher.measure(c.sized(scale, procs), column);
-        if (result.status() != Result.Status.UNSUPPORTED) {
-            spec.commandLine().getErr().println(Report.progress(c, result));
+    private Collection<List<Case>> byProcess(Suite suite, int stepsPerMilli) {
+        return suite.cases().stream()
+                .map(c -> c.sized(scale, procs).with(Arithmetic.STEPS_PER_MILLI, stepsPerMilli))
+                .collect(groupingBy(c -> isolate ? c.name() : c.processKey(), LinkedHashMap::new, toList()))
+                .values();
+    }
+
+    /** The columns take turns, fork by fork, so that a slow spell of the machine falls on all of them. */
+    private Collection<Result> measure(
+            List<Case> cases, List<Column> columns, int forkCount, BiFunction<Case, Column, Launcher> launchers) {
+        var results = new LinkedHashMap<List<String>, Result>();
+        Map<String, Case> byName = cases.stream().collect(toMap(Case::name, c -> c));
+        for (int fork = 0; fork < forkCount; fork++) {
+            for (Column column : columns) {
+                List<Case> allowed = cases.stream()
+                        .filter(c -> c.peers().contains(column.peer()))
+                        .toList();
+                for (Result result : launchers.apply(cases.getFirst(), column).measure(allowed, column)) {
+                    results.merge(List.of(result.name(), result.column()), result, Result::and);
+                    if (result.status() != Result.Status.UNSUPPORTED) {
+                        Case c = Objects.requireNonNull(byName.get(result.name()));
+                        spec.commandLine().getErr().println(Report.progress(c, result));
+                    }
+                }
+            }
         }
-        return result;
+        return results.values();
     }
 
     private Effort effort() {
-        double seconds = Objects.requireNonNullElse(warmup, quick ? 1.0 : 3.0);
-        int count = Objects.requireNonNullElse(iterations, quick ? 3 : 9);
-        require(seconds >= 0, "--warmup must not be negative");
-        require(count > 0, "--iterations must be at least 1");
+        int forkCount = Objects.requireNonNullElse(forks, quick ? 1 : 5);
+        require(warmup >= 0, "--warmup must not be negative");
+        require(iterations > 0, "--iterations must be at least 1");
+        require(forkCount > 0, "--forks must be at least 1");
         require(scale > 0 && scale <= 100, "--scale must be above 0 and at most 100");
         require(procs >= 0, "--procs must not be negative");
         require(timeout > 0, "--timeout must be at least 1");
-        return new Effort(Duration.ofMillis((long) (seconds * 1e3)), count, Duration.ofSeconds(timeout));
+        return new Effort(Duration.ofMillis((long) (warmup * 1e3)), iterations, forkCount, Duration.ofSeconds(timeout));
     }
 
     private List<Suite> chosenSuites() {

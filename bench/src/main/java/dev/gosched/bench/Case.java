@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param shown the metrics that get a row; JSON holds all that the workload reports
  * @param peers those that may run it, if they have the workload
  * @param reference a case whose figures divide this one's in an extra row
+ * @param limits what gosched must show
  */
 record Case(
         String name,
@@ -22,14 +23,15 @@ record Case(
         List<Metric> shown,
         List<String> jvmOptions,
         Set<Peer> peers,
-        @Nullable String reference) {
+        @Nullable String reference,
+        List<Limit> limits) {
 
     /** The parameters that say how much work there is, and so follow {@code --scale}. */
     private static final Set<String> SIZES = Set.of("n", "millis");
 
     static Case of(String name, String workload) {
         List<Metric> shown = List.of(Metric.TIME, Metric.CPU, Metric.ALLOCATED);
-        return new Case(name, workload, Map.of(), shown, List.of(), Set.of(Peer.values()), null);
+        return new Case(name, workload, Map.of(), shown, List.of(), Set.of(Peer.values()), null, List.of());
     }
 
     static Case of(String name, String workload, int n) {
@@ -39,27 +41,50 @@ record Case(
     Case with(String param, int value) {
         var more = new TreeMap<>(params);
         more.put(param, value);
-        return new Case(name, workload, more, shown, jvmOptions, peers, reference);
+        return new Case(name, workload, more, shown, jvmOptions, peers, reference, limits);
     }
 
     Case named(String other) {
-        return new Case(other, workload, params, shown, jvmOptions, peers, reference);
+        return new Case(other, workload, params, shown, jvmOptions, peers, reference, limits);
     }
 
     Case showing(Metric... metrics) {
-        return new Case(name, workload, params, List.of(metrics), jvmOptions, peers, reference);
+        return new Case(name, workload, params, List.of(metrics), jvmOptions, peers, reference, limits);
     }
 
     Case withJvmOptions(String... options) {
-        return new Case(name, workload, params, shown, List.of(options), peers, reference);
+        return new Case(name, workload, params, shown, List.of(options), peers, reference, limits);
     }
 
     Case onlyOn(Peer... allowed) {
-        return new Case(name, workload, params, shown, jvmOptions, Set.of(allowed), reference);
+        return new Case(name, workload, params, shown, jvmOptions, Set.of(allowed), reference, limits);
     }
 
     Case dividedBy(String other) {
-        return new Case(name, workload, params, shown, jvmOptions, peers, other);
+        return new Case(name, workload, params, shown, jvmOptions, peers, other, limits);
+    }
+
+    Case limitedBy(Limit... others) {
+        return new Case(name, workload, params, shown, jvmOptions, peers, reference, List.of(others));
+    }
+
+    /** Makes this a load that runs once in each fork, and that has hung if it outlasts the deadline. */
+    Case once(int deadlineSeconds) {
+        return with("deadlineSeconds", deadlineSeconds);
+    }
+
+    boolean runsOnce() {
+        return deadlineSeconds() > 0;
+    }
+
+    int deadlineSeconds() {
+        return params.getOrDefault("deadlineSeconds", 0);
+    }
+
+    /** Cases with equal keys can share a process: they are timed, leave nothing behind, and need the same flags. */
+    Object processKey() {
+        boolean shares = shown.contains(Metric.TIME) && !shown.contains(Metric.RETAINED);
+        return shares ? List.of(jvmOptions, procs(), isUnchanged()) : name;
     }
 
     /** Makes gosched run the JDK's code, under the agent. */
@@ -88,6 +113,6 @@ record Case(
                 sized = sized.with(param.getKey(), (int) Math.ceil(param.getValue() * scale));
             }
         }
-        return sized;
+        return runsOnce() && scale > 1 ? sized.once((int) (deadlineSeconds() * scale)) : sized;
     }
 }

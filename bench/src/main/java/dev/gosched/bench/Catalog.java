@@ -56,6 +56,9 @@ final class Catalog {
             agent(),
             echo(),
             servers(),
+            PolicySuite.besideStock(),
+            PolicySuite.besideGo(),
+            PolicySuite.longBurst(),
             ModelsSuite.suite(),
             SyncSuite.suite(),
             CallersSuite.suite());

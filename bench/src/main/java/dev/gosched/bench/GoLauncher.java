@@ -12,12 +12,8 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Builds {@code bench/go} on first use, and measures a case in one run of that program. */
-final class GoLauncher implements Launcher {
-    /** The program's argument; {@code job} in main.go. */
-    private record Job(
-            String workload, Map<String, Integer> params, long warmupMillis, int iterations, long timeoutSeconds) {}
-
+/** Builds {@code bench/go} on first use, and measures cases in one run of that program. */
+final class GoLauncher implements SharingLauncher {
     /** A line of the program's output; {@code Run} in run.go. */
     private record Iteration(
             Map<Metric, Double> metrics, @Nullable List<Long> latencies) {}
@@ -28,7 +24,6 @@ final class GoLauncher implements Launcher {
     private final Path module = Path.of(System.getProperty("gosched.home", "."), "bench");
     private final String program =
             module.resolve("target/go-peer").toAbsolutePath().toString();
-    private final Gson gson = new Gson();
     private final Effort effort;
     private final String go;
     private @Nullable List<String> workloads;
@@ -39,23 +34,30 @@ final class GoLauncher implements Launcher {
     }
 
     @Override
-    public Result measure(Case c, Column column) {
-        if (workloads == null && !isInstalled()) {
-            return skipped(c, column);
-        }
-        try {
-            if (!workloads().contains(c.workload())) {
-                return Result.unmeasured(c, column, Status.UNSUPPORTED, "");
-            }
-            return Result.measured(
-                    c, column, run(c).stream().map(this::metricsOf).toList());
-        } catch (IOException e) {
-            return Result.unmeasured(c, column, Status.FAILED, e.toString());
-        }
+    public List<Result> measure(List<Case> cases, Column column) {
+        return workloads != null || isInstalled()
+                ? SharingLauncher.super.measure(cases, column)
+                : cases.stream().map(c -> skipped(c, column)).toList();
+    }
+
+    @Override
+    public boolean supports(Case c, Column column) throws IOException {
+        return workloads().contains(c.workload());
+    }
+
+    @Override
+    public List<Map<Metric, Double>> run(List<Case> cases, Column column) throws IOException {
+        return linesOf(command(cases.getFirst(), Job.of(cases, Peer.GO, effort))).stream()
+                .map(GoLauncher::metricsOf)
+                .toList();
     }
 
     Result skipped(Case c, Column column) {
         return Result.unmeasured(c, column, Status.SKIPPED, "cannot run '" + go + "'; see --go");
+    }
+
+    ProcessBuilder command(Case c, List<Job> jobs) throws IOException {
+        return command(c, "run", Long.toString(effort.timeout().toSeconds()), new Gson().toJson(jobs));
     }
 
     /** The program, built if need be, with the case's number of Ps. */
@@ -90,18 +92,8 @@ final class GoLauncher implements Launcher {
         return workloads;
     }
 
-    private List<String> run(Case c) throws IOException {
-        var job = new Job(
-                c.workload(),
-                c.params(),
-                effort.warmup().toMillis(),
-                effort.iterations(),
-                effort.timeout().toSeconds());
-        return linesOf(command(c, "run", gson.toJson(job)));
-    }
-
-    private Map<Metric, Double> metricsOf(String line) {
-        Iteration iteration = gson.fromJson(line, Iteration.class);
+    static Map<Metric, Double> metricsOf(String line) {
+        Iteration iteration = new Gson().fromJson(line, Iteration.class);
         var metrics = new EnumMap<Metric, Double>(iteration.metrics());
         if (iteration.latencies() != null) {
             var latencies = new Latencies();

@@ -3,9 +3,9 @@ package dev.gosched.bench;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.gson.Gson;
-import dev.gosched.bench.Result.Status;
 import dev.gosched.bench.workload.Metric;
 import java.io.ByteArrayOutputStream;
+import java.io.IOException;
 import java.io.PrintStream;
 import java.lang.management.ManagementFactory;
 import java.util.ArrayList;
@@ -22,7 +22,7 @@ import org.openjdk.jmh.runner.options.TimeValue;
 import org.openjdk.jmh.runner.options.VerboseMode;
 
 /** Measures a JVM peer in one JMH fork, which inherits this JVM's flags. */
-record JvmLauncher(Effort effort, List<String> jvmOptions, boolean verbose) implements Launcher {
+record JvmLauncher(Effort effort, List<String> jvmOptions, boolean verbose) implements SharingLauncher {
     private static final List<String> PROCS_PROPERTIES = List.of(
             "gosched.procs", "jdk.virtualThreadScheduler.parallelism", "kotlinx.coroutines.scheduler.core.pool.size");
 
@@ -34,37 +34,38 @@ record JvmLauncher(Effort effort, List<String> jvmOptions, boolean verbose) impl
     }
 
     @Override
-    public Result measure(Case c, Column column) {
-        if (c.codeFor(column.peer()).workload(c.workload()).isEmpty()) {
-            return Result.unmeasured(c, column, Status.UNSUPPORTED, "");
-        }
+    public boolean supports(Case c, Column column) {
+        return c.codeFor(column.peer()).workload(c.workload()).isPresent();
+    }
+
+    @Override
+    public List<Map<Metric, Double>> run(List<Case> cases, Column column) throws IOException {
         var log = new ByteArrayOutputStream();
         var output = verbose ? System.err : new PrintStream(log, true, UTF_8);
         var format = OutputFormatFactory.createFormatInstance(output, VerboseMode.NORMAL);
         try {
-            var fork = new Runner(options(c, column), format).runSingle().getAggregatedResult();
-            var runs = fork.getIterationResults().stream()
+            var fork = new Runner(options(cases, column), format).runSingle().getAggregatedResult();
+            return fork.getIterationResults().stream()
                     .map(JvmLauncher::metricsOf)
                     .toList();
-            return Result.measured(c, column, runs);
         } catch (RunnerException e) {
-            return Result.unmeasured(c, column, Status.FAILED, e + "\n" + log.toString(UTF_8));
+            throw new IOException(e + "\n" + log.toString(UTF_8), e);
         }
     }
 
-    private Options options(Case c, Column column) {
+    private Options options(List<Case> cases, Column column) {
+        Case c = cases.getFirst();
         return new OptionsBuilder()
                 .include(WorkloadBenchmark.class.getName())
                 .param("peer", c.codeFor(column.peer()).name())
-                .param("workload", c.workload())
-                .param("params", new Gson().toJson(c.params()))
+                .param("jobs", new Gson().toJson(Job.of(cases, column.peer(), effort)))
                 .param("timeoutSeconds", Long.toString(effort.timeout().toSeconds()))
                 .addProfiler(WorkloadBenchmark.Metrics.class.getName())
                 .forks(1)
                 .jvmArgs(flags(c, column, jvmOptions).toArray(String[]::new))
-                .warmupIterations(effort.warmup().isZero() ? 0 : 1)
-                .warmupTime(TimeValue.milliseconds(effort.warmup().toMillis()))
-                .measurementIterations(effort.iterations())
+                // JMH warms up only once, so each job does so before its first iteration.
+                .warmupIterations(0)
+                .measurementIterations(cases.size() * effort.iterations())
                 // An iteration ends with the first run that outlasts this, so it is one run.
                 .measurementTime(TimeValue.milliseconds(1))
                 .syncIterations(false)
@@ -75,7 +76,12 @@ record JvmLauncher(Effort effort, List<String> jvmOptions, boolean verbose) impl
 
     static List<String> flags(Case c, Column column, List<String> jvmOptions) {
         var flags = new ArrayList<>(ManagementFactory.getRuntimeMXBean().getInputArguments());
-        flags.add("--enable-native-access=ALL-UNNAMED");
+        flags.addAll(ownFlags(c, column, jvmOptions));
+        return flags;
+    }
+
+    static List<String> ownFlags(Case c, Column column, List<String> jvmOptions) {
+        var flags = new ArrayList<>(List.of("--enable-native-access=ALL-UNNAMED"));
         if (c.procs() > 0) {
             PROCS_PROPERTIES.forEach(property -> flags.add("-D" + property + "=" + c.procs()));
         }

@@ -3,12 +3,15 @@ package dev.gosched.bench;
 import dev.gosched.bench.workload.Blocking;
 import dev.gosched.bench.workload.Callers;
 import dev.gosched.bench.workload.ColdStart;
+import dev.gosched.bench.workload.EndlessHogs;
+import dev.gosched.bench.workload.Fairness;
 import dev.gosched.bench.workload.Floor;
 import dev.gosched.bench.workload.GoschedChannels;
 import dev.gosched.bench.workload.GoschedPrograms;
 import dev.gosched.bench.workload.GoschedSync;
 import dev.gosched.bench.workload.GoschedTasks;
 import dev.gosched.bench.workload.Hogs;
+import dev.gosched.bench.workload.Holders;
 import dev.gosched.bench.workload.JdkQueues;
 import dev.gosched.bench.workload.JdkSync;
 import dev.gosched.bench.workload.JdkTasks;
@@ -16,6 +19,7 @@ import dev.gosched.bench.workload.JoxChannels;
 import dev.gosched.bench.workload.KotlinChannels;
 import dev.gosched.bench.workload.KotlinPrograms;
 import dev.gosched.bench.workload.KotlinTasks;
+import dev.gosched.bench.workload.LongJobs;
 import dev.gosched.bench.workload.Models;
 import dev.gosched.bench.workload.Run;
 import dev.gosched.bench.workload.Scheduler;
@@ -49,6 +53,10 @@ enum Peer {
                         new GoschedSync(),
                         new Hogs(Scheduler.GOSCHED),
                         new Blocking(Scheduler.GOSCHED),
+                        new Fairness(Scheduler.GOSCHED),
+                        new LongJobs(Scheduler.GOSCHED),
+                        new Holders(Scheduler.GOSCHED),
+                        new EndlessHogs(Scheduler.GOSCHED),
                         new ColdStart.OnGosched());
             case GO -> List.of();
             case JDK ->
@@ -59,6 +67,10 @@ enum Peer {
                         new Floor(),
                         new Hogs(Scheduler.JDK),
                         new Blocking(Scheduler.JDK),
+                        new Fairness(Scheduler.JDK),
+                        new LongJobs(Scheduler.JDK),
+                        new Holders(Scheduler.JDK),
+                        new EndlessHogs(Scheduler.JDK),
                         new ColdStart.OnJdk());
             case JOX -> List.of(new JoxChannels());
             case KOTLIN -> List.of(new KotlinTasks(), new KotlinChannels(), new KotlinPrograms());

@@ -6,12 +6,12 @@ import dev.gosched.bench.workload.Metric;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
 /** A suite's results as text: one table per metric, each ratio against the first column. */
 record Report(Suite suite, List<Column> columns, List<Result> results) {
@@ -32,7 +32,8 @@ record Report(Suite suite, List<Column> columns, List<Result> results) {
         var text = new StringBuilder("\n== %s: %s\n".formatted(suite.name(), suite.caption()));
         if (columns.size() > 1) {
             String first = columns.getFirst().label();
-            text.append("Medians. A ratio divides a figure by that of %s.\n".formatted(first));
+            text.append(
+                    "Medians, with the range of the forks. A ratio divides a figure by that of %s.\n".formatted(first));
         }
         for (Metric metric : Metric.values()) {
             List<Case> cases = suite.cases().stream()
@@ -47,26 +48,62 @@ record Report(Suite suite, List<Column> columns, List<Result> results) {
 
     private List<List<String>> table(Metric metric, List<Case> cases) {
         var rows = new ArrayList<List<String>>();
-        rows.add(row(metric.title() + ", " + metric.unit(), Column::label));
+        rows.add(row(metric.title() + ", " + metric.unit(), Column::label, "limit"));
         for (Case c : cases) {
-            rows.add(row(c.name(), column -> cell(c, column, metric)));
+            rows.add(row(c.name(), column -> cell(c, column, metric), verdict(c, metric)));
             String reference = c.reference();
             if (reference != null) {
                 Function<Column, Optional<Double>> growth =
                         column -> divide(median(c.name(), column, metric), median(reference, column, metric));
-                rows.add(row("  over " + reference, growth.andThen(Report::times)));
+                rows.add(row("  over " + reference, growth.andThen(Report::times), ""));
             }
         }
         // Cases that exist to be compared with each other have no meaningful mean.
         boolean independent = cases.stream().allMatch(c -> c.reference() == null);
         if (metric.isAveraged() && independent && cases.size() > 1 && columns.size() > 1) {
-            rows.add(row("geometric mean", column -> mean(cases, column, metric)));
+            rows.add(row("geometric mean", column -> mean(cases, column, metric), ""));
         }
-        return rows;
+        boolean limited = cases.stream().anyMatch(c -> !verdict(c, metric).isEmpty());
+        return limited
+                ? rows
+                : rows.stream().map(row -> row.subList(0, row.size() - 1)).toList();
     }
 
-    private List<String> row(String heading, Function<Column, String> cell) {
-        return Stream.concat(Stream.of(heading), columns.stream().map(cell)).toList();
+    private List<String> row(String heading, Function<Column, String> cell, String verdict) {
+        var row = new ArrayList<>(List.of(heading));
+        columns.stream().map(cell).forEach(row::add);
+        row.add(verdict);
+        return row;
+    }
+
+    /** A case's limit on a metric, and whether gosched keeps it. */
+    private String verdict(Case c, Metric metric) {
+        return c.limits().stream()
+                .filter(limit -> limit.metric() == metric)
+                .map(limit -> limit + " " + verdict(c, limit))
+                .collect(joining());
+    }
+
+    private String verdict(Case c, Limit limit) {
+        Column ours = Column.of(Peer.GOSCHED);
+        if (result(c.name(), ours)
+                .filter(r -> r.status().compareTo(Result.Status.HUNG) >= 0)
+                .isPresent()) {
+            return "MISSED";
+        }
+        Optional<Double> value = limit.isRatio()
+                ? divide(
+                        median(c.name(), suite.columns().get(1), limit.metric()),
+                        median(c.name(), suite.columns().getFirst(), limit.metric()))
+                : median(c.name(), ours, limit.metric());
+        return value.map(x -> limit.admits(x) ? "kept" : "MISSED").orElse("unknown");
+    }
+
+    private String range(Case c, Column column, Metric metric) {
+        List<Double> forks = result(c.name(), column).orElseThrow().forks().getOrDefault(metric, List.of());
+        return forks.size() < 2
+                ? ""
+                : " [%s-%s]".formatted(figure(Collections.min(forks)), figure(Collections.max(forks)));
     }
 
     private String cell(Case c, Column column, Metric metric) {
@@ -75,7 +112,7 @@ record Report(Suite suite, List<Column> columns, List<Result> results) {
             return result(c.name(), column).map(Report::statusOf).orElse("-");
         }
         String ratio = metric.isCompared() ? times(ratio(c, column, metric)) : "";
-        return figure(median.get()) + (ratio.isEmpty() ? "" : " (" + ratio + ")");
+        return figure(median.get()) + range(c, column, metric) + (ratio.isEmpty() ? "" : " (" + ratio + ")");
     }
 
     private String mean(List<Case> cases, Column column, Metric metric) {
@@ -127,6 +164,8 @@ record Report(Suite suite, List<Column> columns, List<Result> results) {
         return switch (result.status()) {
             case MEASURED, UNSUPPORTED -> "-";
             case SKIPPED -> "skipped";
+            case HUNG -> "HUNG";
+            case OUT_OF_MEMORY -> "OUT OF MEMORY";
             case FAILED -> "FAILED";
         };
     }

@@ -10,9 +10,9 @@ import java.util.regex.Pattern;
  * @param columns the contestants; every ratio is against the first
  */
 record Suite(String name, String caption, List<Column> columns, List<Case> cases) {
-    /** This suite with only the cases that one of the names picks. */
+    /** This suite with only the cases that one of the names picks. Suites named x-y and x-z both answer to x. */
     Suite select(List<String> names) {
-        if (names.contains(name) || names.contains("all")) {
+        if (names.contains(name) || names.contains(name.split("-", -1)[0]) || names.contains("all")) {
             return this;
         }
         List<Case> picked = cases.stream()

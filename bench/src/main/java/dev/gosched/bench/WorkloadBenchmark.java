@@ -3,13 +3,15 @@ package dev.gosched.bench;
 import com.google.gson.Gson;
 import com.google.gson.reflect.TypeToken;
 import dev.gosched.bench.workload.Metric;
-import dev.gosched.bench.workload.Run;
 import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeoutException;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.BenchmarkMode;
+import org.openjdk.jmh.annotations.Level;
 import org.openjdk.jmh.annotations.Mode;
 import org.openjdk.jmh.annotations.Param;
 import org.openjdk.jmh.annotations.Scope;
@@ -23,7 +25,7 @@ import org.openjdk.jmh.results.IterationResult;
 import org.openjdk.jmh.results.ScalarResult;
 
 /**
- * The one JMH benchmark: runs a named workload in a fork. The workload marks its own timed part, as
+ * The one JMH benchmark: runs named workloads in a fork. A workload marks its own timed part, as
  * its twin in Go does, so the figures travel as JMH's secondary results.
  */
 @State(Scope.Benchmark)
@@ -35,32 +37,41 @@ public class WorkloadBenchmark {
     @Param("GOSCHED")
     public String peer;
 
-    @Param("spawn")
-    public String workload;
-
-    @Param("{n: 1000}")
-    public String params;
+    @Param("[{workload: spawn, params: {n: 1000}, iterations: 1000}]")
+    public String jobs;
 
     @Param("600")
     public int timeoutSeconds;
 
-    private Peer.Workload work;
-    private Map<String, Integer> parsedParams;
+    private final Deque<Job> remaining = new ArrayDeque<>();
+    private Job job;
+    private int iterationsLeft;
 
     @Setup
     public void setUp() {
-        work = Peer.valueOf(peer).workload(workload).orElseThrow();
-        parsedParams = new Gson().fromJson(params, new TypeToken<Map<String, Integer>>() {});
+        remaining.addAll(new Gson().fromJson(jobs, new TypeToken<List<Job>>() {}));
         // A failed task leaves the others waiting for it, and a hung scheduler ignores JMH's interrupt.
         Thread.setDefaultUncaughtExceptionHandler((_, failure) -> abort(failure));
         Thread.ofPlatform().name("bench-timeout").daemon().start(this::abortOnTimeout);
     }
 
+    /** Moves on to the next job when this one has had its iterations, and warms it up. */
+    @Setup(Level.Iteration)
+    public void advance() throws ReflectiveOperationException {
+        if (iterationsLeft == 0) {
+            job = remaining.remove();
+            iterationsLeft = job.iterations();
+            long warm = System.nanoTime() + job.warmupMillis() * 1_000_000;
+            while (System.nanoTime() - warm < 0) {
+                run();
+            }
+        }
+        iterationsLeft--;
+    }
+
     @Benchmark
     public void run() throws ReflectiveOperationException {
-        var run = new Run(parsedParams);
-        work.perform(run);
-        latest = run.metrics();
+        latest = job.perform(Peer.valueOf(peer)).metrics();
     }
 
     private void abortOnTimeout() {
@@ -72,7 +83,7 @@ public class WorkloadBenchmark {
         }
     }
 
-    private static void abort(Throwable failure) {
+    static void abort(Throwable failure) {
         failure.printStackTrace();
         System.err.flush();
         Runtime.getRuntime().halt(1);

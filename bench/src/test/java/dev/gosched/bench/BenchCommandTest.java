@@ -15,7 +15,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class BenchCommandTest {
-    private static final String TINY = " --scale 0.001 --warmup 0 --iterations 2";
+    private static final String TINY = " --scale 0.001 --warmup 0 --iterations 2 --forks 1";
 
     private final StringWriter output = new StringWriter();
 
@@ -54,7 +54,10 @@ class BenchCommandTest {
 
     @Test
     void aServerIsSkippedWithoutWrk(@TempDir Path directory) {
-        assertThat(bench("echo-10 spring", "--wrk", directory.resolve("wrk").toString()))
+        assertThat(bench(
+                        "echo-10 spring --quick",
+                        "--wrk",
+                        directory.resolve("wrk").toString()))
                 .isZero();
         assertThat(output.toString()).containsPattern("echo-10( +skipped){3}").containsPattern("spring( +skipped){2}");
     }

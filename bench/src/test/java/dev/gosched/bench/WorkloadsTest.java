@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import static org.junit.jupiter.api.Assertions.assertTimeoutPreemptively;
 import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 
+import dev.gosched.bench.workload.Arithmetic;
 import dev.gosched.bench.workload.Run;
 import java.time.Duration;
 import java.util.HashSet;
@@ -39,7 +40,8 @@ class WorkloadsTest {
     }
 
     private static void perform(Case c, Peer peer) {
-        var run = new Run(c.sized(0.002, 0).params());
+        var run = new Run(
+                c.sized(0.002, 0).with(Arithmetic.STEPS_PER_MILLI, 1_000).params());
         assertTimeoutPreemptively(
                 Duration.ofMinutes(1),
                 () -> peer.workload(c.workload()).orElseThrow().perform(run));

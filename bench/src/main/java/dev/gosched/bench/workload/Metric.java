@@ -9,13 +9,23 @@ public enum Metric {
     REQUESTS("throughput", "requests/s"),
     SERVER_CPU("server CPU time", "us/request"),
     OFFERED("half load", "requests/s"),
+    TOTAL("total time", "ms"),
+    MEAN_COMPLETION("mean completion", "ms"),
+    COMPLETED("completed", "per second"),
+    HEAVY_P50("heavy requests' median", "ms"),
+    LOCK_WAIT("wait for the lock", "ms"),
     P50("median delay", "ms"),
     P99("p99 delay", "ms"),
     MAX("worst delay", "ms"),
+    START_DELAY("new task's median start", "ms"),
+    TURN_SPREAD("most turns over fewest", "ratio"),
+    WARM_UP("until all hogs have run", "ms"),
     WAKE_UPS("wake-ups", "per second"),
     STARTED("started in time", "%"),
     THROUGHPUT("hogs' throughput", "% of one hog per P"),
     SMALLEST_SHARE("smallest share", "% of fair"),
+    THREADS("most OS threads", "count"),
+    RESIDENT("peak resident memory", "MB"),
     CORES("CPU used", "cores"),
     IDLE_CPU("CPU when idle", "% of a core"),
     FIRST_OUTPUT("first output", "ms"),
@@ -38,10 +48,11 @@ public enum Metric {
         return unit;
     }
 
-    /** Whether a table gives ratios. It does for costs, so above 1x always favours its first column. */
+    /** Whether a table gives ratios. */
     public boolean isCompared() {
         return switch (this) {
             case TIME, CPU, RETAINED, SERVER_CPU, P50, P99, MAX, FIRST_OUTPUT -> true;
+            case TOTAL, MEAN_COMPLETION, COMPLETED, HEAVY_P50, LOCK_WAIT, START_DELAY, RESIDENT -> true;
             default -> false;
         };
     }

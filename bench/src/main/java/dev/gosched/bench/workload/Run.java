@@ -26,6 +26,15 @@ public final class Run {
         return Objects.requireNonNull(params.get(param), () -> "The case does not set " + param);
     }
 
+    public boolean has(String param) {
+        return params.containsKey(param);
+    }
+
+    /** The steps of {@link Arithmetic} that stand for this many microseconds. */
+    long steps(long micros) {
+        return micros * get(Arithmetic.STEPS_PER_MILLI) / 1_000;
+    }
+
     /** The size of the case. */
     public int n() {
         return get("n");
@@ -43,7 +52,7 @@ public final class Run {
 
     /** Whether the workload's main task is a platform thread, outside the scheduler. */
     public boolean onPlatformThread() {
-        return params.containsKey("platform");
+        return has("platform");
     }
 
     /** Begins the timed part. */

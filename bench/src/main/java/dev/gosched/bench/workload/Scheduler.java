@@ -23,6 +23,11 @@ public enum Scheduler {
         }
 
         @Override
+        void yieldNow() {
+            Go.yieldNow();
+        }
+
+        @Override
         int procs() {
             return Go.maxProcs();
         }
@@ -47,6 +52,12 @@ public enum Scheduler {
         }
 
         @Override
+        @SuppressWarnings("ThreadPriorityCheck") // Yielding is what is measured.
+        void yieldNow() {
+            Thread.yield();
+        }
+
+        @Override
         int procs() {
             int cores = Runtime.getRuntime().availableProcessors();
             return Integer.getInteger("jdk.virtualThreadScheduler.parallelism", cores);
@@ -58,6 +69,8 @@ public enum Scheduler {
     abstract void runAndWait(Work task) throws Exception;
 
     abstract void sleep(Duration duration) throws InterruptedException;
+
+    abstract void yieldNow();
 
     abstract int procs();
 
