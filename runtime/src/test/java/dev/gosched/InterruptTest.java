@@ -94,7 +94,7 @@ class InterruptTest {
                     sleep(Duration.ZERO);
                     yieldNow();
                     new WaitGroup().await();
-                    new Mutex().lockInterruptibly();
+                    assertThat(new Mutex().tryLock()).isTrue();
                     assertThat(Thread.currentThread().isInterrupted()).isTrue();
                 })
                 .join();

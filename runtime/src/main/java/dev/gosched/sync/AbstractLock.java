@@ -20,11 +20,13 @@ abstract class AbstractLock implements Lock {
 
     @Override
     public void lockInterruptibly() throws InterruptedException {
+        throwIfInterrupted();
         if (!tryLock() && !lockSlowly(NEVER, true)) throwIfInterrupted();
     }
 
     @Override
     public boolean tryLock(long time, TimeUnit unit) throws InterruptedException {
+        throwIfInterrupted();
         if (tryLock()) return true;
         if (time > 0 && lockSlowly(Caller.clock().after(unit.toNanos(time)), true)) return true;
         throwIfInterrupted();
@@ -37,7 +39,7 @@ abstract class AbstractLock implements Lock {
         return new Cond(this);
     }
 
-    private static void throwIfInterrupted() throws InterruptedException {
+    static void throwIfInterrupted() throws InterruptedException {
         if (Thread.interrupted()) throw new InterruptedException();
     }
 }

@@ -72,8 +72,9 @@ final class Cond implements Condition {
     }
 
     private boolean awaitInterruptibly(long deadline) throws InterruptedException {
+        AbstractLock.throwIfInterrupted();
         if (awaitSignal(deadline, true)) return true;
-        if (Thread.interrupted()) throw new InterruptedException();
+        AbstractLock.throwIfInterrupted();
         return false;
     }
 

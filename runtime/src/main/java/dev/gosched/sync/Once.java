@@ -2,28 +2,20 @@ package dev.gosched.sync;
 
 import dev.gosched.Body;
 import dev.gosched.GoException;
-import dev.gosched.internal.sched.Caller;
-import dev.gosched.internal.sched.queue.Handles;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
+import dev.gosched.internal.sched.Interrupts;
 import java.util.Objects;
 import java.util.concurrent.Callable;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Does one thing once, as in Go, however many ask and whether or not it succeeds. */
+/**
+ * Does one thing once, as in Go, however many ask and whether or not it succeeds. An attempt that fails because its caller
+ * was cancelled does not count: that caller throws, and the next one tries again.
+ */
 public final class Once {
-    private static final VarHandle STATE = Handles.field(MethodHandles.lookup(), "state", long.class);
-    private static final VarHandle WAITERS = Handles.field(MethodHandles.lookup(), "waiters", WaitGroup.class);
-
-    // Any other state is the id of the thread that runs the body.
-    private static final long NEW = 0;
-    private static final long DONE = -1;
-
-    private volatile long state;
-
-    /** Made by the first thread that must wait. It then reads the state, as the runner sets that and then reads this. */
-    private volatile @Nullable WaitGroup waiters;
+    private final Mutex mutex = new Mutex();
+    private volatile boolean done;
+    private volatile @Nullable Thread runner;
 
     /** One that has not run. */
     public Once() {}
@@ -54,35 +46,31 @@ public final class Once {
      * @throws IllegalStateException if called from the body
      */
     public void run(Body body) {
-        if (state != DONE) runSlowly(body);
+        if (!done) runSlowly(body);
     }
 
     private void runSlowly(Body body) {
         Objects.requireNonNull(body, "the body is null");
-        Caller.switchPoint();
-        long self = Thread.currentThread().threadId();
-        long seen = (long) STATE.compareAndExchange(this, NEW, self);
-        if (seen == self) throw new IllegalStateException("a Once was called from its own body");
-        if (seen == NEW) runFirst(body);
-        else awaitFirst();
-    }
-
-    private void runFirst(Body body) {
+        if (runner == Thread.currentThread()) throw new IllegalStateException("a Once was called from its own body");
+        mutex.lock();
         try {
-            runUnchecked(body);
+            if (!done) attempt(body);
         } finally {
-            state = DONE;
-            WaitGroup waiting = waiters;
-            if (waiting != null) waiting.done();
+            mutex.unlock();
         }
     }
 
-    private void awaitFirst() {
-        if (state == DONE) return;
-        WaitGroup own = new WaitGroup();
-        own.add(1);
-        WaitGroup earlier = (WaitGroup) WAITERS.compareAndExchange(this, (WaitGroup) null, own);
-        if (state != DONE) (earlier != null ? earlier : own).awaitUninterruptibly();
+    private void attempt(Body body) {
+        runner = Thread.currentThread();
+        try {
+            body.run();
+            done = true;
+        } catch (Throwable failure) {
+            done = !Interrupts.cutShort(failure);
+            throw GoException.unchecked(failure);
+        } finally {
+            runner = null;
+        }
     }
 
     private static void runUnchecked(Body body) {
@@ -109,6 +97,7 @@ public final class Once {
             try {
                 result = callable.call();
             } catch (Throwable thrown) {
+                if (Interrupts.cutShort(thrown)) throw GoException.unchecked(thrown);
                 failure = thrown;
             }
             callable = null;

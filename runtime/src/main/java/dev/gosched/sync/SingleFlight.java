@@ -36,7 +36,8 @@ public final class SingleFlight<K, V extends @Nullable Object> {
 
     /**
      * Calls the callable on this thread, unless a call for the key is under way, and then waits for that one. Every caller
-     * gets its result or throws its failure.
+     * gets its result or throws its failure. If the call fails because its own caller was cancelled, only that caller
+     * throws, and one of the others calls its callable instead.
      *
      * @throws GoException around a checked failure; an unchecked one is thrown as it is
      * @throws java.util.concurrent.CancellationException if interrupted while waiting; the call goes on for the others
@@ -63,6 +64,7 @@ public final class SingleFlight<K, V extends @Nullable Object> {
         private final WaitQueue followers = new WaitQueue();
         private boolean shared;
         private boolean landed;
+        private boolean abandoned;
         private @Nullable V value;
         private @Nullable Throwable failure;
 
@@ -71,6 +73,7 @@ public final class SingleFlight<K, V extends @Nullable Object> {
                 value = callable.call();
             } catch (Throwable thrown) {
                 failure = thrown;
+                abandoned = Interrupts.cutShort(thrown);
             }
             try {
                 flights.remove(key, this); // first, so that whoever comes too late finds the way clear
@@ -83,7 +86,7 @@ public final class SingleFlight<K, V extends @Nullable Object> {
             }
         }
 
-        /** Waits for the outcome. False if the flight is over, and so may be older than the caller's request. */
+        /** Waits for the outcome. False if the leader was cancelled, or if the flight was over before this request. */
         boolean follow() {
             Waiter waiter = null;
             lock();
@@ -98,7 +101,7 @@ public final class SingleFlight<K, V extends @Nullable Object> {
             }
             if (waiter == null) throw new IllegalStateException("a SingleFlight call asked for its own key");
             if (!followers.await(waiter, this)) throw Interrupts.during(WAIT_GROUP);
-            return true;
+            return !abandoned;
         }
 
         @SuppressWarnings("NullAway") // the value is null only if V allows it

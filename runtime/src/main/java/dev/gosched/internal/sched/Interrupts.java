@@ -4,6 +4,7 @@ import java.io.InterruptedIOException;
 import java.net.SocketException;
 import java.net.SocketTimeoutException;
 import java.nio.channels.ClosedByInterruptException;
+import java.nio.channels.ClosedChannelException;
 import java.nio.channels.FileLockInterruptionException;
 import java.util.concurrent.CancellationException;
 import org.jspecify.annotations.Nullable;
@@ -33,7 +34,27 @@ public final class Interrupts {
         for (Throwable suppressed : failure.getSuppressed()) {
             if (!caused(suppressed, depth - 1)) return false;
         }
-        return reportsInterrupt(failure) || caused(failure.getCause(), depth - 1);
+        return reportsInterrupt(failure) || reportsClosing(failure) || caused(failure.getCause(), depth - 1);
+    }
+
+    /**
+     * Whether the calling thread's work failed because the thread or its context was cancelled. Such a failure says nothing
+     * about the work, so it must not be passed to others who wait for the same result.
+     */
+    public static boolean cutShort(Throwable failure) {
+        Throwable cause = failure;
+        for (int depth = 0; cause != null && depth < MAX_DEPTH; depth++, cause = cause.getCause()) {
+            if (reportsInterrupt(cause)) return true;
+        }
+        return Thread.currentThread().isInterrupted();
+    }
+
+    /** An interrupt closes the socket or channel that its thread waits on, and this is what other users of it see. */
+    private static boolean reportsClosing(Throwable failure) {
+        return failure instanceof ClosedChannelException
+                || (failure instanceof SocketException
+                        && ("Socket closed".equals(failure.getMessage())
+                                || "Socket is closed".equals(failure.getMessage())));
     }
 
     private static boolean reportsInterrupt(Throwable failure) {
