@@ -5,32 +5,46 @@ import dev.gosched.internal.sched.WaitQueue;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A receive case of {@link Go#select}, which holds what it last received. One goroutine may use it again and again, so a
+ * A receive case of {@link Go#select}, which holds what it received until its next select. One goroutine may use it again and again, so a
  * select loop need not allocate.
  *
  * @param <T> the elements
  */
 public final class Receive<T> extends ChannelCase {
     private @Nullable Object item;
+    private @Nullable Case disabled;
 
     Receive(Channel<T> channel) {
         super(channel);
     }
 
     /**
-     * The element that it received when a select last chose it.
+     * The element that it received in its latest select.
      *
      * @throws ChannelClosedException if it saw the end of the channel instead
-     * @throws IllegalStateException if no select has chosen it yet
+     * @throws IllegalStateException unless its latest select chose it
      */
     public T value() {
-        if (item == null) throw new IllegalStateException("no select has chosen this case yet");
+        if (item == null)
+            throw new IllegalStateException(
+                    "this case has no value, since its latest select, if any, did not choose it");
         return Channel.element(item);
     }
 
     /** Whether a select has chosen it because the channel was closed and drained. Once true, it stays true. */
     public boolean closed() {
         return item == Channel.CLOSED;
+    }
+
+    @Override
+    Case disabled() {
+        if (disabled == null) disabled = new Marker(this);
+        return disabled;
+    }
+
+    @Override
+    void forget() {
+        if (item != null && item != Channel.CLOSED) item = null;
     }
 
     @Override

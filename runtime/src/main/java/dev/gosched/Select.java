@@ -25,6 +25,7 @@ final class Select {
     static int run(Case[] cases) {
         StackRoom.check();
         int otherwise = validate(cases);
+        for (Case each : cases) each.forget();
         while (true) {
             int drawn = drawReady(cases);
             if (drawn != NONE) {

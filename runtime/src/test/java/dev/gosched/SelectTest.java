@@ -117,7 +117,7 @@ class SelectTest {
         assertThat(cases.get(winner).value()).isEqualTo(winner);
         assertThatIllegalStateException()
                 .isThrownBy(cases.get(1 - winner)::value)
-                .withMessageContaining("no select");
+                .withMessageContaining("did not choose it");
         assertThat(a.size() + b.size()).isOne();
     }
 
