@@ -1,7 +1,8 @@
 package dev.gosched;
 
 /**
- * Thrown by {@link Go#run} when all of its goroutines wait and nothing can ever wake one. The message lists what each
+ * Thrown by {@link Go#run} when all of its goroutines wait and nothing can ever wake one, which by default is
+ * known only once every thread of the process waits. The message lists what each
  * waits for. They have been interrupted, as whenever a run ends.
  */
 public final class DeadlockException extends RuntimeException {

@@ -65,9 +65,10 @@ public final class Go {
      * interrupted; they are not waited for.
      *
      * <p>The first failure is thrown, with later ones suppressed in it and those that the interrupt caused left out. One
-     * that comes after this has returned goes to the uncaught-exception handler.
+     * that comes after this has returned goes to the uncaught-exception handler. After a descendant's failure, main has ten
+     * seconds to unwind, or one if it then waits with no timeout.
      *
-     * @throws DeadlockException if all of its goroutines wait and nothing can ever wake one
+     * @throws DeadlockException if all of its goroutines wait and nothing in the process can ever wake one
      * @throws GoException around a checked failure; an unchecked one is thrown as it is
      */
     public static void run(Body main) {

@@ -1,7 +1,13 @@
 package dev.gosched;
 
+import static dev.gosched.internal.sched.queue.TimerHeap.NEVER;
+
 import dev.gosched.internal.observe.DeadlockWatch;
+import dev.gosched.internal.observe.WatchedRun;
+import dev.gosched.internal.sched.Caller;
 import dev.gosched.internal.sched.Failures;
+import dev.gosched.internal.sched.Fiber;
+import dev.gosched.internal.sched.Goroutine;
 import dev.gosched.internal.sched.Interrupts;
 import dev.gosched.internal.sched.Scheduler;
 import dev.gosched.internal.sched.Scope;
@@ -11,31 +17,30 @@ import dev.gosched.internal.sched.WaitQueue;
 import dev.gosched.internal.sched.WaitReason;
 import dev.gosched.internal.sched.Waiter;
 import dev.gosched.internal.sched.Wrapper;
-import java.util.Objects;
-import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /** One call of {@link Go#run}: a main goroutine, its descendants, and the caller that waits for them. */
-final class Run {
+final class Run extends WatchedRun {
+    private static final long SECOND = 1_000_000_000;
+    private static final int MAX_SECONDS_TO_UNWIND = 10;
+
     private final Failures failures = new Failures();
-
-    // The caller's only way to the scope, since a deadlock shows as a scope that nothing else can reach.
-    private final AtomicReference<@Nullable Scope> scope = new AtomicReference<>(new Descendants());
-
     private final WaitLock lock = new WaitLock();
     private final WaitQueue caller = new WaitQueue();
+
+    // What the caller waits for. Each is set before it is woken.
     private volatile boolean mainEnded;
+    private volatile boolean hasFailed;
+    private volatile @Nullable String deadlock;
 
     /** Starts the main goroutine, waits for it, and throws the first failure. */
     void execute(Scheduler scheduler, Body main) {
         try {
-            DeadlockWatch watch = new DeadlockWatch(scheduler, scope);
-            scheduler.spawn(new BodyGoroutine(descendants(), new Main(this, main)));
-            while (!awaitMain(watch.nextLook())) {
-                if (Thread.currentThread().isInterrupted()) throw Interrupts.during(WaitReason.SEMAPHORE);
-                String dump = watch.look();
-                if (dump != null && !mainEnded) throw new DeadlockException(dump);
-            }
+            long mainId = start(scheduler, new Main(this, main));
+            awaitNews(NEVER);
+            String dump = deadlock;
+            if (dump != null && !mainEnded) throw new DeadlockException(dump);
+            if (!mainEnded) awaitUnwinding(scheduler, mainId);
         } catch (RuntimeException | Error callerFailed) {
             Throwable unthrown = finish();
             if (unthrown != null && unthrown != callerFailed) callerFailed.addSuppressed(unthrown);
@@ -43,6 +48,13 @@ final class Run {
         }
         Throwable failure = finish();
         if (failure != null) throw GoException.unchecked(failure);
+    }
+
+    /** Returns the goroutine's id, since a reference to it would hide it from the check for leaks. */
+    private long start(Scheduler scheduler, Main main) {
+        Goroutine g = new BodyGoroutine(open(), main);
+        scheduler.spawn(g);
+        return g.id();
     }
 
     private record Main(Run owner, Body wrapped) implements Body, Wrapper {
@@ -58,46 +70,66 @@ final class Run {
         } catch (Throwable failure) {
             Scope.current().failed(failure);
         } finally {
-            lock.lock();
             mainEnded = true;
-            WaitNode waiting = caller.claimFirst();
-            lock.unlock();
-            if (waiting != null) waiting.complete(null);
+            wakeCaller();
         }
     }
 
-    /** False if the deadline or an interrupt came first. */
-    private boolean awaitMain(long deadline) {
+    @Override
+    protected void failed(Throwable failure) {
+        if (isCancelled() && Interrupts.caused(failure)) return;
+        failures.add(failure);
+        cancel();
+        if (hasFailed) return;
+        hasFailed = true;
+        wakeCaller();
+    }
+
+    @Override
+    protected void deadlocked(String dump) {
+        deadlock = dump;
+        wakeCaller();
+    }
+
+    /** Lets main clean up after a failure, but does not let a main that ignores its interrupt hide the failure. */
+    private void awaitUnwinding(Scheduler scheduler, long mainId) {
+        for (int seconds = 0; seconds < MAX_SECONDS_TO_UNWIND; seconds++) {
+            long deadline = Caller.clock().after(SECOND);
+            while (!mainEnded && Caller.clock().now() < deadline) awaitNews(deadline);
+            if (mainEnded) return;
+            for (Fiber fiber : Scope.allFibers()) {
+                boolean isMain =
+                        fiber.scheduler() == scheduler && fiber.goroutine().id() == mainId;
+                if (isMain && DeadlockWatch.waitsWithNoEnd(fiber)) return;
+            }
+        }
+    }
+
+    /** Without a deadline it waits for any news. With one, the failure is known already, and it waits for main. */
+    private void awaitNews(long deadline) {
         Waiter waiter;
         lock.lock();
         try {
-            if (mainEnded) return true;
+            if (mainEnded || (deadline == NEVER && (hasFailed || deadlock != null))) return;
             waiter = caller.join(WaitReason.SEMAPHORE, null);
         } finally {
             lock.unlock();
         }
-        return caller.await(waiter, lock, deadline, true);
+        if (!caller.await(waiter, lock, deadline, true)
+                && Thread.currentThread().isInterrupted()) {
+            throw Interrupts.during(WaitReason.SEMAPHORE);
+        }
+    }
+
+    private void wakeCaller() {
+        lock.lock();
+        WaitNode waiting = caller.claimFirst();
+        lock.unlock();
+        if (waiting != null) waiting.complete(null);
     }
 
     private @Nullable Throwable finish() {
-        descendants().end();
+        cancel();
         return failures.take();
-    }
-
-    private Descendants descendants() {
-        return (Descendants) Objects.requireNonNull(scope.get());
-    }
-
-    private final class Descendants extends Scope {
-        @Override
-        public void failed(Throwable failure) {
-            if (isCancelled() && Interrupts.caused(failure)) return;
-            failures.add(failure);
-            cancel();
-        }
-
-        void end() {
-            cancel();
-        }
     }
 }

@@ -42,13 +42,18 @@ public final class Task<T extends @Nullable Object> {
         this.source = source;
     }
 
-    /** A task that ends as the future does, so that it can be a case of a select. Cancelling it cancels the future. */
+    /**
+     * A task that ends as the future does, so that it can be a case of a select. Cancelling it cancels the future. A failure
+     * remains the business of the future's owner, and is not reported if the task goes unread.
+     */
     @SuppressWarnings("FutureReturnValueIgnored")
     public static <T extends @Nullable Object> Task<T> from(CompletableFuture<? extends T> future) {
         Task<T> task = new Task<>(null, Objects.requireNonNull(future, "the future is null"));
         future.handle((value, thrown) -> {
             task.result = value;
-            task.end(thrown instanceof CompletionException && thrown.getCause() != null ? thrown.getCause() : thrown);
+            Throwable failure =
+                    thrown instanceof CompletionException && thrown.getCause() != null ? thrown.getCause() : thrown;
+            Relay.pass(() -> task.end(failure));
             return true;
         });
         return task;
@@ -111,7 +116,7 @@ public final class Task<T extends @Nullable Object> {
         if (hasEnded) complete(created);
         else
             created.whenComplete((_, thrown) -> {
-                if (thrown instanceof CancellationException) cancel();
+                if (thrown instanceof CancellationException) Relay.pass(this::cancel);
             });
         return created;
     }
@@ -147,9 +152,7 @@ public final class Task<T extends @Nullable Object> {
 
     private void end(@Nullable Throwable thrown) {
         boolean byInterrupt = thrown != null && Interrupts.caused(thrown);
-        boolean expected = source != null
-                ? thrown instanceof CancellationException
-                : byInterrupt && Scope.current().isCancelled();
+        boolean expected = source != null || (byInterrupt && Scope.current().isCancelled());
         CompletableFuture<T> dependent;
         synchronized (this) {
             boolean asAsked = cancelled && (thrown == null || byInterrupt);

@@ -179,6 +179,10 @@ class RunTest {
         }));
         group.await();
         int throughRun = thrown == null ? 0 : 1 + thrown.getSuppressed().length;
+        if (throughRun > 101) { // the last one gives the count of those that were not kept
+            throughRun = 101
+                    + Integer.parseInt(thrown.getSuppressed()[100].getMessage().replaceAll("\\D", ""));
+        }
         for (int i = throughRun; i < 500; i++) assertThat(uncaught.next()).isInstanceOf(IllegalStateException.class);
     }
 

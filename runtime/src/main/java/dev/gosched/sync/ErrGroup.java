@@ -34,6 +34,7 @@ import org.jspecify.annotations.Nullable;
  * is collected or the JVM exits.
  */
 public final class ErrGroup implements AutoCloseable {
+    private final Context parent;
     private final Context.Cancellable context;
     private final Interrupter interrupter = new Interrupter();
     private final Context.Registration onParentDone;
@@ -55,7 +56,8 @@ public final class ErrGroup implements AutoCloseable {
 
     /** A group whose context is a child of this one. */
     public ErrGroup(Context parent) {
-        context = Objects.requireNonNull(parent, "the context is null").withCancel();
+        this.parent = Objects.requireNonNull(parent, "the context is null");
+        context = parent.withCancel();
         onParentDone = context.afterDone(interrupter::interruptAll);
     }
 
@@ -111,7 +113,7 @@ public final class ErrGroup implements AutoCloseable {
 
     /**
      * Waits for all the tasks and cancels the context. The first failure is thrown, with later ones suppressed in it and
-     * those that the group's interrupt caused left out.
+     * those that the group's interrupt caused left out. Beyond a hundred, they are only counted.
      *
      * @throws GoException around a checked failure; an unchecked one is thrown as it is
      * @throws CancellationException around the context's cause, if no task failed but one was cut short; or if interrupted
@@ -173,9 +175,19 @@ public final class ErrGroup implements AutoCloseable {
         failures.add(failure);
         Throwable first = Objects.requireNonNull(failures.first());
         synchronized (failures) {
-            if (unread == null && !read) unread = new UnreadFailure(this, first);
+            if (unread == null && !read) {
+                unread = new UnreadFailure(this, first);
+                mentionParentIn(first);
+            }
         }
         cancel(first);
+    }
+
+    /** A library may turn an interrupt into an exception that does not mention it, and the reason would then be lost. */
+    private void mentionParentIn(Throwable failure) {
+        Throwable reason = parent.cause();
+        if (reason == null || reason == failure || reason == failure.getCause()) return;
+        failure.addSuppressed(new CancellationException("the group had been cancelled by " + reason));
     }
 
     /** False if the failure had been read before. */

@@ -1,9 +1,9 @@
 package dev.gosched.sync;
 
+import dev.gosched.internal.sched.Cleaning;
 import dev.gosched.internal.sched.Machine;
 import dev.gosched.internal.sched.Processor;
 import dev.gosched.internal.sched.WaitLock;
-import java.lang.ref.Cleaner;
 import java.util.Arrays;
 import java.util.Objects;
 import java.util.function.Supplier;
@@ -17,7 +17,6 @@ import org.jspecify.annotations.Nullable;
  * @param <T> the items
  */
 public final class Pool<T> {
-    private static final Cleaner COLLECTIONS = Cleaner.create();
     private static final @Nullable PoolCache[] NONE = {};
 
     // Threads with no P are spread over this many caches, which come before those of the Ps.
@@ -108,7 +107,7 @@ public final class Pool<T> {
 
     /** The object is garbage from the start, so the next collection finds it. */
     private void ageAtNextCollection() {
-        COLLECTIONS.register(new Object(), this::age);
+        Cleaning.CLEANER.register(new Object(), this::age);
     }
 
     private void age() {

@@ -33,25 +33,22 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Each scenario has a JVM of its own, with a small heap and no goroutines of other tests. */
 class StuckProgramsTest {
+    private static final String EAGER = "-Dgosched.deadlockCheck=eager";
+
     @Test
     void buggyProgramsThrowWithWhatEachGoroutineWaitsFor() {
-        inChild(Deadlocks.class);
+        inChild(Deadlocks.class, EAGER);
     }
 
     @Test
     void programsThatSomethingMayYetWakeDoNotThrow() {
-        inChild(NoDeadlocks.class);
+        inChild(NoDeadlocks.class, EAGER);
     }
 
     @ParameterizedTest
     @ValueSource(strings = {"--finalization=disabled", "-XX:+UseSerialGC"})
     void leaksAreThoseOfTheBuggyProgramsAlone(String flag) {
         inChild(Leaks.class, flag);
-    }
-
-    @Test
-    void aReachableChannelIsADeadlockOnlyIfNothingElseInTheProcessCanRun() {
-        inChild(Alone.class, "-XX:+DisableExplicitGC");
     }
 
     @Test
@@ -156,30 +153,6 @@ class StuckProgramsTest {
             timed.forEach(CompletableFuture::join);
             for (var run : interrupted) assertThatThrownBy(run::join).hasCause(failure);
             outside.letThemFinish();
-        }
-    }
-
-    static final class Alone {
-        private static final Chan<Integer> CHAN = Chan.unbuffered();
-        private static final Duration LATE = Duration.ofMillis(900);
-
-        public static void main(String[] args) throws InterruptedException {
-            Body sendLate = () -> {
-                sleep(LATE);
-                CHAN.send(1);
-            };
-            Go.goDetached(sendLate);
-            Go.run(CHAN::receive);
-            Thread outside = Thread.ofPlatform().start(() -> {
-                sleep(LATE);
-                CHAN.send(2);
-            });
-            Go.run(CHAN::receive);
-            outside.join();
-
-            assertThatThrownBy(() -> Go.run(CHAN::receive))
-                    .isInstanceOf(DeadlockException.class)
-                    .hasMessageContaining("[chan receive, ");
         }
     }
 

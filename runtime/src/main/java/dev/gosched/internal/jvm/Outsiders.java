@@ -1,7 +1,12 @@
 package dev.gosched.internal.jvm;
 
+import java.io.File;
+import java.lang.foreign.Linker;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
+import jdk.internal.misc.VM;
 
 /** The ways in which a program's code can come to run, other than on an M. */
 public final class Outsiders {
@@ -15,6 +20,16 @@ public final class Outsiders {
             "DestroyJavaVM",
             "VirtualThread-unblocker");
 
+    // The JDK's native libraries that call Java code only on a thread that called them. JMX's notifications need
+    // management_ext as well, which gosched's own use of the beans does not load.
+    private static final Set<String> PASSIVE_LIBRARIES =
+            Set.of("java", "jimage", "nio", "net", "extnet", "zip", "instrument", "management");
+
+    private static final List<String> NATIVE_AGENT_FLAGS = List.of("-agentlib:", "-agentpath:", "-Xrun");
+
+    /** The name of the shutdown hook that cancels a context. */
+    public static final String SHUTDOWN_CONTEXT_HOOK = "gosched-shutdown";
+
     private Outsiders() {}
 
     /** Whether it is one of the JVM's own threads, or one of ours. */
@@ -22,16 +37,64 @@ public final class Outsiders {
         return thread.getThreadGroup() == Carrier.GROUP || JVM_THREADS.contains(thread.getName());
     }
 
-    /** Whether a signal could run a shutdown hook, or a handler of the program's. */
-    public static boolean anyAwaitsASignal() {
+    /** Whether the program has a context that the JVM's shutdown will cancel. */
+    public static boolean awaitsShutdown() {
+        return shutdownHooks().stream().anyMatch(hook -> hook.getName().equals(SHUTDOWN_CONTEXT_HOOK));
+    }
+
+    /** Whether the program's code could start to run although all of its threads wait. In doubt, it could. */
+    public static boolean mayCallIn() {
+        return !shutdownHooks().stream().allMatch(Outsiders::isService)
+                || hasSignalHandler()
+                || Jdk.staticField(Jdk.type("java.lang.ref.Finalizer"), "unfinalized") != null
+                || hasNativeHostOrAgent()
+                || hasActiveLibrary()
+                || hasUpcall();
+    }
+
+    private static List<Thread> shutdownHooks() {
         Class<?> shutdown = Jdk.type("java.lang.ApplicationShutdownHooks");
         synchronized (shutdown) {
-            if (!(Jdk.staticField(shutdown, "hooks") instanceof Map<?, ?> hooks) || !hooks.isEmpty()) return true;
+            // The map is null once the hooks have started, and they are then threads like any other.
+            if (!(Jdk.staticField(shutdown, "hooks") instanceof Map<?, ?> hooks)) return List.of();
+            return hooks.keySet().stream().map(Thread.class::cast).toList();
         }
+    }
+
+    private static boolean hasSignalHandler() {
         Map<?, ?> handlers = (Map<?, ?>) Jdk.staticField(Jdk.type("jdk.internal.misc.Signal"), "handlers");
         for (Object handler : handlers.values().toArray()) {
             if (!handler.getClass().getName().startsWith("java.lang.Terminator")) return true;
         }
         return false;
+    }
+
+    private static boolean hasNativeHostOrAgent() {
+        if (!"SUN_STANDARD".equals(System.getProperty("sun.java.launcher"))) return true;
+        String[] arguments = VM.getRuntimeArguments();
+        return arguments != null
+                && Stream.of(arguments)
+                        .anyMatch(given -> NATIVE_AGENT_FLAGS.stream().anyMatch(given::startsWith));
+    }
+
+    private static boolean hasActiveLibrary() {
+        // Without this module, the management library sends the notifications itself.
+        if (ModuleLayer.boot().findModule("jdk.management").isEmpty()) return true;
+        Set<?> loaded = (Set<?>) Jdk.staticField(Jdk.type("jdk.internal.loader.NativeLibraries"), "loadedLibraryNames");
+        for (Object path : loaded) {
+            String file = new File((String) path).getName();
+            if (PASSIVE_LIBRARIES.stream().map(System::mapLibraryName).noneMatch(file::equals)) return true;
+        }
+        return false;
+    }
+
+    /** The linker keeps an entry for each signature for which it has ever made an upcall stub. */
+    private static boolean hasUpcall() {
+        Object stubs = field(Linker.nativeLinker(), "jdk.internal.foreign.abi.AbstractLinker", "UPCALL_CACHE");
+        return !((Map<?, ?>) field(stubs, "jdk.internal.foreign.abi.SoftReferenceCache", "cache")).isEmpty();
+    }
+
+    private static Object field(Object owner, String type, String name) {
+        return Jdk.UNSAFE.getReference(owner, Jdk.offset(Jdk.type(type), name));
     }
 }

@@ -8,17 +8,24 @@ import dev.gosched.internal.sched.Settings;
 import dev.gosched.internal.sched.Uncaught;
 import java.util.concurrent.locks.LockSupport;
 import javax.management.MBeanServerFactory;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Looks once a second for somebody who wants to watch: the command line, JMX or the Flight Recorder. So a short program
+ * Looks once a second for a deadlock, and for somebody who wants to watch: the command line, JMX or the Flight Recorder. So a short program
  * loads none of this, and a long one only what is used.
  */
 final class Chores implements Runnable {
     private static final long PERIOD = 1_000_000_000;
+    private static final String DEADLOCK_CHECK = "gosched.deadlockCheck";
 
     private static volatile boolean followsLatency;
 
     private final Scheduler scheduler;
+    private final boolean checksEagerly =
+            "eager".equalsIgnoreCase(System.getProperty(DEADLOCK_CHECK, "").strip());
+    private final boolean checksDeadlocks =
+            checksEagerly || Settings.Source.SYSTEM.choice(DEADLOCK_CHECK, "true", "false", true);
+    private @Nullable DeadlockWatch deadlocks;
     private boolean hasBean;
     private boolean hasPeriodicEvent;
 
@@ -69,6 +76,10 @@ final class Chores implements Runnable {
         if (!hasBean && !MBeanServerFactory.findMBeanServer(null).isEmpty()) {
             hasBean = true;
             new SchedulerBean(scheduler).register();
+        }
+        if (checksDeadlocks) {
+            if (deadlocks == null) deadlocks = new DeadlockWatch(scheduler, checksEagerly);
+            deadlocks.look();
         }
     }
 }

@@ -9,11 +9,12 @@ import dev.gosched.internal.sched.Scope;
 import dev.gosched.internal.sched.Unlisting;
 import java.lang.ref.WeakReference;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
-import java.util.concurrent.atomic.AtomicReference;
+import java.util.Set;
 import java.util.concurrent.locks.ReentrantLock;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Asks the collector which parked goroutines nothing can wake. Whatever could wake one refers to it: a channel or a lock
@@ -32,19 +33,18 @@ public final class Reachability {
 
     /**
      * @param stuck the fibers that nothing can wake, short of their scope's cancellation
-     * @param scopeIsStuck whether, besides those, nothing runs in the scope or can start a goroutine there
+     * @param stuckRuns the suspects in which, besides those, nothing runs or can start a goroutine
      */
-    record Verdict(List<Fiber> stuck, boolean scopeIsStuck) {}
+    record Verdict(List<Fiber> stuck, Set<WatchedRun> stuckRuns) {}
 
-    private record Hidden(Unlisting unlisting, @Nullable Scope scope) {}
+    private record Hidden(Unlisting unlisting, List<Scope> scopes) {}
 
-    private final AtomicReference<@Nullable Scope> suspect;
+    private final List<WatchedRun> suspects;
     private final List<WeakReference<Fiber>> fiberProbes = new ArrayList<>();
-    private final WeakReference<@Nullable Scope> scopeProbe;
+    private final List<WeakReference<Scope>> scopeProbes = new ArrayList<>();
 
-    private Reachability(AtomicReference<@Nullable Scope> suspect) {
-        this.suspect = suspect;
-        this.scopeProbe = new WeakReference<>(suspect.get());
+    private Reachability(List<WatchedRun> suspects) {
+        this.suspects = suspects;
     }
 
     /** The JVM flag, if any, under which a check would find nothing. */
@@ -59,7 +59,7 @@ public final class Reachability {
                     "finding leaks takes a full collection by G1, Parallel or Serial, which -XX:+" + flag
                             + " rules out");
         });
-        List<Fiber> stuck = check(scheduler, new AtomicReference<>()).stuck();
+        List<Fiber> stuck = check(scheduler, List.of()).stuck();
         return new Census(scheduler).only(stuck);
     }
 
@@ -73,11 +73,11 @@ public final class Reachability {
         }
     }
 
-    /** The suspect is the caller's only reference to a scope, or is empty. It is emptied for the time of the check. */
-    static Verdict check(Scheduler scheduler, AtomicReference<@Nullable Scope> suspect) {
+    /** Takes one full collection, however many runs are suspected. */
+    static Verdict check(Scheduler scheduler, List<WatchedRun> suspects) {
         LOCK.lock();
         try {
-            Reachability check = new Reachability(suspect);
+            Reachability check = new Reachability(suspects);
             Limbo<Hidden> limbo = check.hide(scheduler);
             System.gc();
             return check.judge(limbo.recover());
@@ -87,16 +87,21 @@ public final class Reachability {
     }
 
     private Limbo<Hidden> hide(Scheduler scheduler) {
-        Hidden hidden = new Hidden(new Unlisting(), suspect.get());
+        Hidden hidden = new Hidden(new Unlisting(), new ArrayList<>());
         try {
             for (Fiber fiber : Census.fibersOf(scheduler)) {
                 if (!fiber.isParked()) continue;
                 fiberProbes.add(new WeakReference<>(fiber));
                 hidden.unlisting.add(fiber);
             }
-            if (hidden.scope != null) hidden.unlisting.add(hidden.scope);
+            for (WatchedRun run : suspects) {
+                Scope scope = Objects.requireNonNull(run.scope());
+                hidden.scopes.add(scope);
+                scopeProbes.add(new WeakReference<>(scope));
+                hidden.unlisting.add(scope);
+            }
             Limbo<Hidden> limbo = new Limbo<>(hidden);
-            suspect.set(null);
+            for (int i = 0; i < suspects.size(); i++) suspects.get(i).hide();
             return limbo;
         } catch (RuntimeException | Error e) {
             hidden.unlisting.undo();
@@ -105,7 +110,7 @@ public final class Reachability {
     }
 
     private Verdict judge(Hidden hidden) {
-        suspect.set(hidden.scope);
+        for (int i = 0; i < suspects.size(); i++) suspects.get(i).restore(hidden.scopes.get(i));
         hidden.unlisting.undo();
         List<Fiber> stuck = new ArrayList<>();
         for (int i = 0; i < fiberProbes.size(); i++) {
@@ -113,6 +118,10 @@ public final class Reachability {
             // One that woke and ended during the check is unreachable too.
             if (fiberProbes.get(i).refersTo(null) && fiber.isParked()) stuck.add(fiber);
         }
-        return new Verdict(stuck, hidden.scope != null && scopeProbe.refersTo(null));
+        Set<WatchedRun> stuckRuns = new HashSet<>();
+        for (int i = 0; i < suspects.size(); i++) {
+            if (scopeProbes.get(i).refersTo(null)) stuckRuns.add(suspects.get(i));
+        }
+        return new Verdict(stuck, stuckRuns);
     }
 }

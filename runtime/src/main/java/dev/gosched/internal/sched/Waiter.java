@@ -168,7 +168,7 @@ public final class Waiter extends WaitNode {
                     interrupted = Thread.interrupted();
                 }
                 if (fiber != null) fiber.park();
-                else if (deadline == NEVER) LockSupport.park();
+                else if (deadline == NEVER) LockSupport.park(this); // the deadlock watch reads the blocker
                 else LockSupport.parkNanos(deadline - Clock.SYSTEM.now());
                 if (deadline != NEVER && outcome < 0 && hasPassed(timer, deadline)) return true;
             }
