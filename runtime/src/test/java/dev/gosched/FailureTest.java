@@ -134,7 +134,8 @@ class FailureTest {
             context.cancel(cause);
             assertThatThrownBy(group::await)
                     .isInstanceOf(CancellationException.class)
-                    .hasCauseReference(cause);
+                    .cause()
+                    .isSameAs(cause);
         }
     }
 

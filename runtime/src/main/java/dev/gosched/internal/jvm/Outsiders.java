@@ -46,7 +46,7 @@ public final class Outsiders {
     public static boolean mayCallIn() {
         return !shutdownHooks().stream().allMatch(Outsiders::isService)
                 || hasSignalHandler()
-                || Jdk.staticField(Jdk.type("java.lang.ref.Finalizer"), "unfinalized") != null
+                || hasFinalizer()
                 || hasNativeHostOrAgent()
                 || hasActiveLibrary()
                 || hasUpcall();
@@ -65,6 +65,20 @@ public final class Outsiders {
         Map<?, ?> handlers = (Map<?, ?>) Jdk.staticField(Jdk.type("jdk.internal.misc.Signal"), "handlers");
         for (Object handler : handlers.values().toArray()) {
             if (!handler.getClass().getName().startsWith("java.lang.Terminator")) return true;
+        }
+        return false;
+    }
+
+    /** The JDK's own finalizers, such as that of the source launcher's zip file system, call no code of the program's. */
+    private static boolean hasFinalizer() {
+        Class<?> finalizer = Jdk.type("java.lang.ref.Finalizer");
+        synchronized (Jdk.staticField(finalizer, "lock")) {
+            Object entry = Jdk.staticField(finalizer, "unfinalized");
+            for (; entry != null; entry = field(entry, finalizer.getName(), "next")) {
+                Object object = field(entry, "java.lang.ref.Reference", "referent");
+                ClassLoader loader = object == null ? null : object.getClass().getClassLoader();
+                if (loader != null && loader != ClassLoader.getPlatformClassLoader()) return true;
+            }
         }
         return false;
     }
