@@ -24,6 +24,11 @@
       <artifactId>picocli</artifactId>
     </dependency>
     <dependency>
+      <groupId>commons-io</groupId>
+      <artifactId>commons-io</artifactId>
+      <version>2.22.0</version>
+    </dependency>
+    <dependency>
       <groupId>dev.gosched</groupId>
       <artifactId>gosched</artifactId>
       <scope>test</scope>
@@ -54,6 +59,13 @@
                   <excludes>
                     <exclude>META-INF/**</exclude>
                   </excludes>
+                </filter>
+                <filter>
+                  <artifact>commons-io:commons-io</artifact>
+                  <includes>
+                    <include>org/**</include>
+                    <include>META-INF/*.txt</include>
+                  </includes>
                 </filter>
               </filters>
             </configuration>

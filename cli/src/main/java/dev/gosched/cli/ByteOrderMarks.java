@@ -1,17 +1,16 @@
 package dev.gosched.cli;
 
-import static java.nio.charset.StandardCharsets.UTF_16BE;
-import static java.nio.charset.StandardCharsets.UTF_16LE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
-import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
+import org.apache.commons.io.ByteOrderMark;
+import org.apache.commons.io.input.BOMInputStream;
 
 /** Windows editors start a file with a byte order mark, which javac takes for an illegal character. */
 final class ByteOrderMarks {
@@ -48,13 +47,12 @@ final class ByteOrderMarks {
         }
     }
 
-    private static byte[] unmarked(byte[] bytes) {
-        for (Charset charset : List.of(UTF_8, UTF_16LE, UTF_16BE)) {
-            String text = new String(bytes, charset);
-            if (text.startsWith("\uFEFF")) {
-                return text.substring(1).getBytes(UTF_8);
-            }
+    private static byte[] unmarked(byte[] bytes) throws IOException {
+        try (var in = BOMInputStream.builder()
+                .setByteArray(bytes)
+                .setByteOrderMarks(ByteOrderMark.UTF_8, ByteOrderMark.UTF_16LE, ByteOrderMark.UTF_16BE)
+                .get()) {
+            return in.hasBOM() ? new String(in.readAllBytes(), in.getBOMCharsetName()).getBytes(UTF_8) : bytes;
         }
-        return bytes;
     }
 }
