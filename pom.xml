@@ -294,7 +294,9 @@
     <profile>
       <id>servers</id>
       <modules>
+        <module>checks/servers/busy</module>
         <module>checks/servers/helidon</module>
+        <module>checks/servers/jetty</module>
         <module>checks/servers/spring</module>
         <module>checks/servers/tests</module>
       </modules>

@@ -19,6 +19,11 @@
 
   <dependencies>
     <dependency>
+      <groupId>dev.gosched</groupId>
+      <artifactId>gosched-busy</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
       <groupId>io.helidon.webserver</groupId>
       <artifactId>helidon-webserver</artifactId>
       <version>${helidon.version}</version>

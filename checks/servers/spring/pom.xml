@@ -32,6 +32,11 @@
 
   <dependencies>
     <dependency>
+      <groupId>dev.gosched</groupId>
+      <artifactId>gosched-busy</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
       <groupId>org.springframework.boot</groupId>
       <artifactId>spring-boot-starter-webmvc</artifactId>
     </dependency>

@@ -11,13 +11,17 @@
   </parent>
 
   <artifactId>gosched-server-tests</artifactId>
-  <description>Runs the servers beside it under the agent. checks/servers/test provides the database.</description>
+  <description>Runs the servers beside it under the agent. checks/servers/test provides PostgreSQL and Redis.</description>
 
   <build>
     <plugins>
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
+          <!-- The clients share the cores with the server, so they do without the optimising compiler. -->
+          <argLine>-XX:TieredStopAtLevel=1</argLine>
+          <!-- The number of cold starts is open, and each test has a time limit of its own. -->
+          <forkedProcessTimeoutInSeconds>0</forkedProcessTimeoutInSeconds>
           <systemPropertyVariables>
             <gosched.home>${maven.multiModuleProjectDirectory}</gosched.home>
           </systemPropertyVariables>

@@ -22,7 +22,7 @@ final class ServerLauncher implements Launcher {
     private static final String ECHO = "echo";
 
     /** Each but the echo server is a module in {@code checks/servers/}. */
-    private static final Set<String> SERVERS = Set.of(ECHO, "helidon", "spring");
+    private static final Set<String> SERVERS = Set.of(ECHO, "helidon", "jetty", "spring");
 
     /** Light requests a second beside the hogs. */
     private static final int LIGHT_RATE = 200;

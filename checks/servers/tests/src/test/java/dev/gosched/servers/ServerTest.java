@@ -1,16 +1,13 @@
 package dev.gosched.servers;
 
+import static dev.gosched.servers.Servers.GREETING;
+import static dev.gosched.servers.Servers.VIRTUAL_THREAD_ON_AN_M;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
 import java.net.URI;
 import java.net.http.HttpClient;
-import java.net.http.HttpRequest;
-import java.net.http.HttpRequest.BodyPublishers;
-import java.net.http.HttpResponse.BodyHandlers;
-import java.nio.file.Path;
-import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
@@ -20,25 +17,16 @@ import org.junit.jupiter.api.Test;
 
 /** What holds of any server that is started with the agent and nothing else. */
 abstract class ServerTest {
-    private static final Path HOME = Path.of(System.getProperty("gosched.home"));
-    private static final String GREETING = "listening on ";
     private static final int PROCS = 2;
     private static final int HOGS = 4 * PROCS;
 
-    private final HttpClient client =
-            HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
+    private final HttpClient client = Servers.newClient();
     private final ProcessBuilder command;
     private Process server;
     private URI root;
 
     ServerTest(String name, String... arguments) {
-        command = new ProcessBuilder(
-                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                "-javaagent:" + HOME.resolve("runtime/target/gosched.jar"),
-                "-Djdk.virtualThreadScheduler.parallelism=" + PROCS,
-                "-jar",
-                HOME.resolve("checks/servers/%s/target/gosched-%<s.jar".formatted(name))
-                        .toString());
+        command = Servers.command(name, List.of("-Djdk.virtualThreadScheduler.parallelism=" + PROCS));
         command.command().addAll(List.of(arguments));
     }
 
@@ -65,7 +53,7 @@ abstract class ServerTest {
     /** Requests that exercise the server, and checks of their answers. */
     void serveOrdinaryRequests() {
         assertThat(many(200, "GET", "/hello")).containsOnly("hello");
-        assertThat(many(50, "GET", "/thread")).allMatch(thread -> thread.matches("VirtualThread.*@gosched-M\\d+"));
+        assertThat(many(50, "GET", "/thread")).allMatch(thread -> thread.matches(VIRTUAL_THREAD_ON_AN_M));
     }
 
     @Test
@@ -99,12 +87,6 @@ abstract class ServerTest {
     }
 
     private CompletableFuture<String> send(String method, String path) {
-        var request = HttpRequest.newBuilder(root.resolve(path))
-                .method(method, BodyPublishers.noBody())
-                .timeout(Duration.ofSeconds(50));
-        return client.sendAsync(request.build(), BodyHandlers.ofString()).thenApply(response -> {
-            assertThat(response.statusCode()).as(response.body()).isEqualTo(200);
-            return response.body();
-        });
+        return Servers.send(client, method, root.resolve(path), "");
     }
 }

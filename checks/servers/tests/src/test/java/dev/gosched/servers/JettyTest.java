@@ -1,0 +1,7 @@
+package dev.gosched.servers;
+
+class JettyTest extends ServerTest {
+    JettyTest() {
+        super("jetty");
+    }
+}
