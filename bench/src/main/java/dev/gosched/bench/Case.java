@@ -83,7 +83,8 @@ record Case(
 
     /** Cases with equal keys can share a process: they are timed, leave nothing behind, and need the same flags. */
     Object processKey() {
-        boolean shares = shown.contains(Metric.TIME) && !shown.contains(Metric.RETAINED);
+        boolean shares =
+                (shown.contains(Metric.TIME) || shown.contains(Metric.CPU)) && !shown.contains(Metric.RETAINED);
         return shares ? List.of(jvmOptions, procs(), isUnchanged()) : name;
     }
 

@@ -48,6 +48,10 @@ final class Catalog {
 
     static final List<Suite> SUITES = List.of(
             core(),
+            WorkSuite.work(),
+            WorkSuite.bare(),
+            WorkSuite.light(),
+            WorkSuite.tool(),
             scale(),
             hogs(),
             blocking(),

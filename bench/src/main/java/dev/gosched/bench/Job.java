@@ -21,7 +21,8 @@ record Job(String workload, Map<String, Integer> params, long warmupMillis, int 
         var seen = new HashSet<String>();
         for (Case c : cases) {
             boolean compiled = !seen.add(c.workload()) || peer == Peer.GO;
-            long warmup = Math.ceilDiv(effort.warmup().toMillis(), compiled ? COMPILED_WARMUP_DIVISOR : 1);
+            long full = effort.warmup().toMillis() * c.params().getOrDefault("warmups", 1);
+            long warmup = Math.ceilDiv(full, compiled ? COMPILED_WARMUP_DIVISOR : 1);
             jobs.add(new Job(c.workload(), c.params(), warmup, effort.iterations()));
         }
         return jobs;

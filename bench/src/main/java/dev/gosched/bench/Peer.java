@@ -8,8 +8,10 @@ import dev.gosched.bench.workload.Fairness;
 import dev.gosched.bench.workload.Floor;
 import dev.gosched.bench.workload.GoschedChannels;
 import dev.gosched.bench.workload.GoschedPrograms;
+import dev.gosched.bench.workload.GoschedShapes;
 import dev.gosched.bench.workload.GoschedSync;
 import dev.gosched.bench.workload.GoschedTasks;
+import dev.gosched.bench.workload.GoschedWork;
 import dev.gosched.bench.workload.Hogs;
 import dev.gosched.bench.workload.Holders;
 import dev.gosched.bench.workload.JdkQueues;
@@ -23,6 +25,7 @@ import dev.gosched.bench.workload.LongJobs;
 import dev.gosched.bench.workload.Models;
 import dev.gosched.bench.workload.Run;
 import dev.gosched.bench.workload.Scheduler;
+import dev.gosched.bench.workload.TreeHash;
 import java.lang.reflect.Method;
 import java.util.List;
 import java.util.Locale;
@@ -48,6 +51,9 @@ enum Peer {
                         new GoschedTasks(),
                         new GoschedChannels(),
                         new GoschedPrograms(),
+                        new GoschedWork(),
+                        new GoschedShapes(),
+                        new TreeHash.OnGosched(),
                         new Models(),
                         new Callers(),
                         new GoschedSync(),
@@ -65,6 +71,7 @@ enum Peer {
                         new JdkQueues(),
                         new JdkSync(),
                         new Floor(),
+                        new TreeHash.OnJdk(),
                         new Hogs(Scheduler.JDK),
                         new Blocking(Scheduler.JDK),
                         new Fairness(Scheduler.JDK),

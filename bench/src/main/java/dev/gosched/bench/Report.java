@@ -43,7 +43,7 @@ record Report(Suite suite, List<Column> columns, List<Result> results) {
                 text.append('\n').append(aligned(table(metric, cases)));
             }
         }
-        return text.append(headline()).toString();
+        return text.append(headline()).append(againstTheBest()).toString();
     }
 
     private List<List<String>> table(Metric metric, List<Case> cases) {
@@ -129,6 +129,27 @@ record Report(Suite suite, List<Column> columns, List<Result> results) {
         }
         return "\nHeadline: gosched runs at %s the speed of Go, as the geometric mean of %d cases.\n"
                 .formatted(times(geometricMean(ratios)), ratios.size());
+    }
+
+    /** With more than one rival, the speed against whichever of them is fastest in each case. */
+    private String againstTheBest() {
+        List<Column> rivals =
+                columns.stream().filter(column -> column.peer() != Peer.GOSCHED).toList();
+        if (rivals.size() < 2 || !columns.getFirst().equals(Column.of(Peer.GOSCHED))) {
+            return "";
+        }
+        List<Double> ratios = suite.cases().stream()
+                .filter(c -> c.shown().contains(Metric.TIME))
+                .flatMap(c ->
+                        rivals.stream()
+                                .flatMap(rival -> ratio(c, rival, Metric.TIME).stream())
+                                .min(Double::compare)
+                                .stream())
+                .toList();
+        return ratios.isEmpty()
+                ? ""
+                : "Against the fastest other peer of each case: %s, as the geometric mean of %d cases.\n"
+                        .formatted(times(geometricMean(ratios)), ratios.size());
     }
 
     private List<Double> ratios(List<Case> cases, Column column, Metric metric) {

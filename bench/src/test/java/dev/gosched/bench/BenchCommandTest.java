@@ -38,6 +38,25 @@ class BenchCommandTest {
     }
 
     @Test
+    void peersTakeTurnsWithSeveralCasesInAProcess() {
+        assertThat(bench("spawn sleep --peers gosched,jdk --scale 0.00001 --warmup 0 --iterations 1 --forks 2"))
+                .as(output.toString())
+                .isZero();
+        assertThat(output.toString())
+                .containsPattern("(spawn on gosched.*\nsleep on gosched.*\nspawn on jdk.*\nsleep on jdk.*\n){2}")
+                .containsPattern("sleep +[0-9]+ \\[");
+    }
+
+    @Test
+    void runningOutOfMemoryAndHangingAreResults() {
+        assertThat(bench("heap-10x400ms-64mb --peers jdk --quick --jvm-option=-Xmx32m"))
+                .isZero();
+        assertThat(bench("burst-4x2000ms --peers jdk --quick --scale 100 --timeout 1"))
+                .isZero();
+        assertThat(output.toString()).containsPattern("64mb +OUT OF MEMORY").containsPattern("2000ms +HUNG");
+    }
+
+    @Test
     void aCasesOwnJvmOptionsReachItsFork() {
         assertThat(bench("floor stuck-dns --peers jdk" + TINY))
                 .as(output.toString())
@@ -73,6 +92,7 @@ class BenchCommandTest {
     @CsvSource({
         "pingpang, No suite or case is named 'pingpang'",
         "--iterations 0, --iterations must be",
+        "--forks 0, --forks must be",
         "--scale 0, --scale must be",
         "--peers rust, rust",
         "--json ., Cannot write ."

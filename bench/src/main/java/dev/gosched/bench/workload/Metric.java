@@ -4,6 +4,7 @@ package dev.gosched.bench.workload;
 public enum Metric {
     TIME("wall time", "ns/op"),
     CPU("process CPU time", "ns/op"),
+    PERFECT_USE("use of the cores", "% of perfect"),
     ALLOCATED("allocated", "bytes/op"),
     RETAINED("memory after GC", "bytes each"),
     REQUESTS("throughput", "requests/s"),

@@ -74,7 +74,11 @@ public final class Run {
 
     /** The cores that the process kept busy during the timed part. */
     public double cores() {
-        return Objects.requireNonNull(metrics.get(Metric.CPU)) / Objects.requireNonNull(metrics.get(Metric.TIME));
+        return Objects.requireNonNull(metrics.get(Metric.CPU)) / nanosPerOperation();
+    }
+
+    double nanosPerOperation() {
+        return Objects.requireNonNull(metrics.get(Metric.TIME));
     }
 
     public void report(Metric metric, double value) {
