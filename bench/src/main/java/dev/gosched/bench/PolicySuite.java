@@ -43,7 +43,8 @@ final class PolicySuite {
                 Column.plain(JDK, GOSCHED),
                 Stream.of(fairness(), bursts(), tightHeaps(), tails(), holders(), initializers())
                         .flatMap(List::stream)
-                        .map(c -> c.unchanged().once(DEADLINE_SECONDS))
+                        .map(c -> ServerLauncher.measures(c) ? c : c.once(DEADLINE_SECONDS))
+                        .map(Case::unchanged)
                         .toList());
     }
 
@@ -160,11 +161,16 @@ final class PolicySuite {
     }
 
     private static List<Case> tails() {
-        return List.of(tail(15), tail(30), tail(100));
+        return List.of(
+                tail(15), tail(30), tail(100), tail("tail-jetty", "jetty", 30).with("warmups", 5));
     }
 
     private static Case tail(int heavyMillis) {
-        return Case.of("tail-" + heavyMillis + "ms", "mixedTail")
+        return tail("tail-" + heavyMillis + "ms", "mixedTail", heavyMillis);
+    }
+
+    private static Case tail(String name, String workload, int heavyMillis) {
+        return Case.of(name, workload)
                 .with("jobMillis", heavyMillis)
                 .with("millis", 3_000)
                 .showing(HEAVY_P50, P99, COMPLETED)

@@ -3,6 +3,7 @@ package dev.gosched.bench;
 import dev.gosched.bench.Result.Status;
 import dev.gosched.bench.server.EchoServer;
 import dev.gosched.bench.server.FixedRate;
+import dev.gosched.bench.server.MixedTail;
 import dev.gosched.bench.server.Server;
 import dev.gosched.bench.server.Wrk;
 import dev.gosched.bench.workload.Metric;
@@ -36,6 +37,9 @@ final class ServerLauncher implements Launcher {
     /** By case. The first column sets it for all, so that they meet the same load. */
     private final Map<String, Double> halfLoads = new HashMap<>();
 
+    /** By case, and likewise set by the first column. */
+    private final Map<String, MixedTail> tails = new HashMap<>();
+
     ServerLauncher(Effort effort, List<String> jvmOptions, GoLauncher go, Wrk wrk) {
         this.effort = effort;
         this.jvmOptions = jvmOptions;
@@ -49,7 +53,8 @@ final class ServerLauncher implements Launcher {
 
     @Override
     public Result measure(Case c, Column column) {
-        if (!wrk.isInstalled()) {
+        boolean isTail = c.shown().contains(Metric.HEAVY_P50);
+        if (!isTail && !wrk.isInstalled()) {
             return Result.unmeasured(c, column, Status.SKIPPED, "cannot run '" + wrk.command() + "'; see --wrk");
         }
         if (column.peer() == Peer.GO && !go.isInstalled()) {
@@ -57,6 +62,9 @@ final class ServerLauncher implements Launcher {
         }
         try (var server = new Server(command(c, column), effort.timeout())) {
             Duration warmup = effort.warmup().multipliedBy(param(c, "warmups"));
+            if (isTail) {
+                return Result.measured(c, column, mixedTail(c, server, warmup));
+            }
             if (!warmup.isZero()) {
                 wrk.saturate(server, param(c, "connections"), warmup);
             }
@@ -93,6 +101,18 @@ final class ServerLauncher implements Launcher {
             runs.add(client.measure(LIGHT_RATE, window(c), param(c, "hogs")));
         }
         return runs;
+    }
+
+    private List<Map<Metric, Double>> mixedTail(Case c, Server server, Duration warmup)
+            throws IOException, InterruptedException {
+        MixedTail tail = tails.get(c.name());
+        if (tail == null) {
+            tail = MixedTail.calibratedOn(server, param(c, "jobMillis"));
+            tails.put(c.name(), tail);
+        }
+        // Short requests get the server's code compiled sooner.
+        new MixedTail(tail.stepsPerMilli() / 10, tail.heavyMillis()).measure(server, warmup);
+        return List.of(tail.measure(server, window(c)));
     }
 
     private static double meanThroughput(List<Map<Metric, Double>> runs) {

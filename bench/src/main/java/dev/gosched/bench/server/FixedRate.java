@@ -8,9 +8,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.Executors;
-import java.util.concurrent.Future;
 import java.util.concurrent.locks.LockSupport;
 
 /**
@@ -20,7 +17,6 @@ import java.util.concurrent.locks.LockSupport;
 public final class FixedRate {
     private static final int CONNECTIONS = 16;
     private static final Duration HOG_REQUEST = Duration.ofMillis(500);
-    private static final long TRIAL_STEPS = 50_000_000;
 
     /** Time for the client's threads to start and connect. */
     private static final long LEAD_NANOS = 100_000_000;
@@ -44,7 +40,7 @@ public final class FixedRate {
     public Map<Metric, Double> measure(double perSecond, Duration window, int hogs)
             throws IOException, InterruptedException {
         if (hogs > 0 && hogSteps == 0) {
-            hogSteps = calibrate();
+            hogSteps = Clients.stepsFor(HOG_REQUEST, port);
         }
         long start = System.nanoTime() + LEAD_NANOS;
         long end = start + window.toNanos();
@@ -58,13 +54,7 @@ public final class FixedRate {
             clients.add(() -> hog(start, end));
         }
         var all = new Latencies();
-        try (var threads = Executors.newCachedThreadPool()) {
-            for (Future<Latencies> client : threads.invokeAll(clients)) {
-                all.addAll(client.get());
-            }
-        } catch (ExecutionException e) {
-            throw new IOException(e.getCause());
-        }
+        Clients.runAll(clients).forEach(all::addAll);
         return all.percentiles();
     }
 
@@ -88,19 +78,6 @@ public final class FixedRate {
             }
         }
         return new Latencies();
-    }
-
-    /** The steps that take the idle server one {@link #HOG_REQUEST}. A loop on the clock would do less when preempted. */
-    private long calibrate() throws IOException {
-        long fastest = Long.MAX_VALUE;
-        try (var connection = new Connection(port)) {
-            for (int trial = 0; trial < 5; trial++) {
-                long start = System.nanoTime();
-                connection.get("/busy?steps=" + TRIAL_STEPS);
-                fastest = Math.min(fastest, System.nanoTime() - start);
-            }
-        }
-        return TRIAL_STEPS * HOG_REQUEST.toNanos() / fastest;
     }
 
     private static void sleepUntil(long time) {
