@@ -7,6 +7,7 @@ final class Items {
     private static final int COSTS = 1_024;
 
     /** An item's number grows by one with each pass, so every piece of work has a number of its own. */
+    @SuppressWarnings("ArrayRecordComponent") // Items are never compared.
     record Item(int number, byte[] payload) {
         long value() {
             return (long) number + payload.length;
