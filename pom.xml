@@ -151,6 +151,7 @@
               <configurationParameters>
                 junit.jupiter.execution.timeout.default = ${test.timeout}
                 junit.jupiter.execution.timeout.thread.mode.default = SEPARATE_THREAD
+                junit.jupiter.extensions.autodetection.enabled = true
                 jqwik.database = target/jqwik-database
                 jqwik.reporting.onlyfailures = true
               </configurationParameters>

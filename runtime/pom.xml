@@ -15,6 +15,13 @@
 
   <dependencies>
     <dependency>
+      <!-- Lets the linter check that every entry into a gate is closed. It is not needed at run time. -->
+      <groupId>com.google.errorprone</groupId>
+      <artifactId>error_prone_annotations</artifactId>
+      <version>2.53.0</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
       <groupId>com.tngtech.archunit</groupId>
       <artifactId>archunit</artifactId>
       <version>1.5.1</version>

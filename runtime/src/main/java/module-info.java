@@ -2,6 +2,7 @@
 @SuppressWarnings("module") // the test kit is compiled later
 module dev.gosched {
     requires static org.jspecify; // not transitive, or every module that reads this one would need it to compile
+    requires static com.google.errorprone.annotations;
     requires static java.instrument;
     requires static jdk.jfr;
     requires java.management;
@@ -15,11 +16,23 @@ module dev.gosched {
             dev.gosched.testkit;
     exports dev.gosched.internal.text to
             dev.gosched.testkit;
+    exports dev.gosched.internal to
+            dev.gosched.testkit;
+    exports dev.gosched.internal.adopt to
+            dev.gosched.testkit;
+    exports dev.gosched.internal.jvm.threads to
+            dev.gosched.testkit;
+    exports dev.gosched.internal.queue to
+            dev.gosched.testkit;
+    exports dev.gosched.internal.scope to
+            dev.gosched.testkit;
+    exports dev.gosched.internal.wait to
+            dev.gosched.testkit;
     exports dev.gosched.internal.sched to
             dev.gosched.testkit;
 
     uses dev.gosched.diag.DiagnosticsProvider;
 
     provides dev.gosched.diag.DiagnosticsProvider with
-            dev.gosched.internal.observe.Observers;
+            dev.gosched.internal.Assembly.Diagnosis;
 }

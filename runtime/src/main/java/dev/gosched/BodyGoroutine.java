@@ -1,11 +1,11 @@
 package dev.gosched;
 
-import dev.gosched.internal.sched.Goroutine;
-import dev.gosched.internal.sched.Scope;
-import dev.gosched.internal.sched.Wrapper;
+import dev.gosched.internal.scope.Scope;
+import dev.gosched.internal.scope.ScopedGoroutine;
+import dev.gosched.internal.scope.Wrapper;
 
 /** A goroutine that runs a {@link Body}. */
-final class BodyGoroutine extends Goroutine {
+final class BodyGoroutine extends ScopedGoroutine {
     private final Body body;
 
     BodyGoroutine(Scope scope, Body body) {
@@ -14,7 +14,7 @@ final class BodyGoroutine extends Goroutine {
     }
 
     @Override
-    protected void run() throws Throwable {
+    protected void runBody() throws Throwable {
         body.run();
     }
 

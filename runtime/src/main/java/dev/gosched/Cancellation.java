@@ -1,11 +1,13 @@
 package dev.gosched;
 
+import dev.gosched.internal.Assembly;
+import dev.gosched.internal.queue.Handles;
+import dev.gosched.internal.queue.Ring;
 import dev.gosched.internal.sched.Clock;
 import dev.gosched.internal.sched.Scheduler;
-import dev.gosched.internal.sched.Scope;
 import dev.gosched.internal.sched.Timeout;
-import dev.gosched.internal.sched.WaitNode;
-import dev.gosched.internal.sched.queue.Handles;
+import dev.gosched.internal.scope.Scope;
+import dev.gosched.internal.wait.WaitNode;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.time.Instant;
@@ -18,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * itself records what remains of a cancellation: the walk needs no stack, and cancellations that overlap share the work.
  * No thread holds two of its locks.
  */
-final class Cancellation {
+final class Cancellation extends Ring.Node {
     private static final VarHandle ORIGIN = Handles.field(MethodHandles.lookup(), "origin", Cancellation.class);
 
     private final @Nullable Cancellation parent;
@@ -32,14 +34,10 @@ final class Cancellation {
     private @Nullable Throwable cause;
     private boolean expired;
     private @Nullable Runnable action;
-    private @Nullable Cancellation firstChild;
+    private final Ring<Cancellation> children = new Ring<>();
 
     /** Its own or an ancestor's. Fixed before the node is shared. */
     private @Nullable Deadline deadline;
-
-    // Guarded by the parent's lock.
-    private @Nullable Cancellation previous;
-    private @Nullable Cancellation next;
 
     private Cancellation(@Nullable Cancellation parent) {
         this.parent = parent;
@@ -130,7 +128,7 @@ final class Cancellation {
         WaitNode waiting = done.receivers.claimAll();
         Runnable due = action;
         action = null;
-        Cancellation child = firstChild;
+        Cancellation child = children.first();
         done.unlock();
         WaitNode.completeAll(waiting, Channel.CLOSED);
         if (due != null) due.run();
@@ -157,11 +155,7 @@ final class Cancellation {
         if (parent == null) return this;
         parent.done.lock();
         Cancellation first = parent.origin;
-        if (first == null) {
-            next = parent.firstChild;
-            if (next != null) next.previous = this;
-            parent.firstChild = this;
-        }
+        if (first == null) parent.children.addFirst(this);
         parent.done.unlock();
         if (first != null) end(first, null, false);
         return this;
@@ -171,24 +165,20 @@ final class Cancellation {
     private @Nullable Cancellation unlink() {
         if (parent == null) return null;
         parent.done.lock();
-        if (parent.firstChild == this) parent.firstChild = next;
-        if (previous != null) previous.next = next;
-        if (next != null) next.previous = previous;
-        previous = null;
-        next = null;
-        Cancellation sibling = parent.firstChild;
+        parent.children.remove(this);
+        Cancellation sibling = parent.children.first();
         parent.done.unlock();
         return sibling;
     }
 
     private final class Deadline extends Timeout {
-        private final Scheduler scheduler = Scheduler.current();
+        private final Scheduler scheduler = Assembly.current();
         private final long due;
         private final @Nullable Throwable causeOnExpiry;
         private @Nullable Instant instant;
 
         Deadline(long nanos, @Nullable Instant instant, @Nullable Throwable causeOnExpiry) {
-            this.due = scheduler.clock().after(nanos);
+            this.due = scheduler.after(nanos);
             this.instant = instant;
             this.causeOnExpiry = causeOnExpiry;
         }
@@ -224,7 +214,7 @@ final class Cancellation {
 
         /** A subtree may be of any size, so it gets a goroutine. */
         @Override
-        protected void fire(long now) {
+        public void fire(long now) {
             Cancellation child = end(owner(), causeOnExpiry, true);
             if (child == null) unlink();
             else endLater(child);

@@ -1,14 +1,14 @@
 package dev.gosched;
 
-import static dev.gosched.internal.sched.WaitReason.CHAN_RECEIVE;
-import static dev.gosched.internal.sched.WaitReason.CHAN_SEND;
+import static dev.gosched.internal.wait.WaitReason.CHAN_RECEIVE;
+import static dev.gosched.internal.wait.WaitReason.CHAN_SEND;
 
 import dev.gosched.internal.jvm.Jdk;
-import dev.gosched.internal.sched.Interrupts;
-import dev.gosched.internal.sched.WaitLock;
-import dev.gosched.internal.sched.WaitNode;
-import dev.gosched.internal.sched.WaitQueue;
-import dev.gosched.internal.sched.Waiter;
+import dev.gosched.internal.wait.Interrupts;
+import dev.gosched.internal.wait.WaitLock;
+import dev.gosched.internal.wait.WaitNode;
+import dev.gosched.internal.wait.WaitQueue;
+import dev.gosched.internal.wait.Waiter;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 

@@ -1,6 +1,6 @@
 package dev.gosched;
 
-import dev.gosched.internal.sched.Uncaught;
+import dev.gosched.internal.scope.Uncaught;
 import java.util.Objects;
 import java.util.concurrent.Flow;
 import org.jspecify.annotations.Nullable;

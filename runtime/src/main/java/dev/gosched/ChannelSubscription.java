@@ -1,5 +1,7 @@
 package dev.gosched;
 
+import dev.gosched.internal.Assembly;
+import dev.gosched.internal.scope.Scope;
 import java.util.Objects;
 import java.util.concurrent.Flow;
 import java.util.concurrent.atomic.AtomicLong;
@@ -16,7 +18,8 @@ final class ChannelSubscription<T> implements Flow.Subscription {
 
     static <T> void start(ReceiveChan<T> source, Flow.Subscriber<? super T> subscriber) {
         Objects.requireNonNull(subscriber, "the subscriber is null");
-        Go.goDetached(() -> new ChannelSubscription<T>().deliver(source.onReceive(), subscriber));
+        Body delivery = () -> new ChannelSubscription<T>().deliver(source.onReceive(), subscriber);
+        Assembly.current().spawn(new BodyGoroutine(Scope.ROOT, Propagation.around(delivery)));
     }
 
     @Override
@@ -37,7 +40,7 @@ final class ChannelSubscription<T> implements Flow.Subscription {
         Case change = changed.onReceive();
         subscriber.onSubscribe(this);
         while (!cancelled && misuse == null && !next.closed()) {
-            if (Go.select(next.when(demand.get() > 0), change) != 0 || next.closed()) continue;
+            if (Select.run(new Case[] {next.when(demand.get() > 0), change}) != 0 || next.closed()) continue;
             demand.decrementAndGet();
             subscriber.onNext(next.value());
         }

@@ -1,8 +1,10 @@
 package dev.gosched;
 
+import dev.gosched.internal.Assembly;
 import dev.gosched.internal.sched.Caller;
+import dev.gosched.internal.sched.Director;
 import dev.gosched.internal.sched.Scheduler;
-import dev.gosched.internal.sched.Scope;
+import dev.gosched.internal.scope.Scope;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Objects;
@@ -101,7 +103,7 @@ public sealed class Context {
 
     /** Whether it has been cancelled or has run out of time. */
     public final boolean isDone() {
-        Caller.switchPoint();
+        Director.switchPoint();
         return cancellation != null && cancellation.isDone();
     }
 
@@ -143,8 +145,8 @@ public sealed class Context {
 
     /** Starts a goroutine once the context is done, or at once if it is, as {@link Go#go} would now. */
     public final Registration afterDone(Body body) {
-        Scheduler scheduler = Scheduler.current();
-        BodyGoroutine goroutine = new BodyGoroutine(Scope.current(), Go.propagated(body));
+        Scheduler scheduler = Assembly.current();
+        BodyGoroutine goroutine = new BodyGoroutine(Scope.current(), Propagation.around(body));
         return Cancellation.calling(cancellation, () -> scheduler.spawn(goroutine))::withdrawAction;
     }
 

@@ -1,12 +1,13 @@
 package dev.gosched;
 
-import static dev.gosched.internal.sched.queue.TimerHeap.NEVER;
+import static dev.gosched.internal.queue.TimerHeap.NEVER;
 
+import dev.gosched.internal.Assembly;
 import dev.gosched.internal.sched.Clock;
 import dev.gosched.internal.sched.Scheduler;
-import dev.gosched.internal.sched.Scope;
 import dev.gosched.internal.sched.Timeout;
-import dev.gosched.internal.sched.WaitLock;
+import dev.gosched.internal.scope.Scope;
+import dev.gosched.internal.wait.WaitLock;
 import java.time.Duration;
 import java.time.Instant;
 
@@ -18,7 +19,7 @@ final class FunctionTimer extends Timeout implements Timer {
     private static final int FIRST_LEG_PART = 8;
     private static final long DISTANT_NANOS = 1_000_000_000;
 
-    private final Scheduler scheduler = Scheduler.current();
+    private final Scheduler scheduler = Assembly.current();
     private final WaitLock lock = new WaitLock();
     private final Scope scope;
     private final Body body;
@@ -45,7 +46,7 @@ final class FunctionTimer extends Timeout implements Timer {
     @Override
     public boolean reset(Duration delay) {
         long nanos = Math.max(Durations.nanos(delay), 0);
-        long now = scheduler.clock().now();
+        long now = scheduler.now();
         long newDue = Clock.plus(now, nanos);
         return set(newDue, nanos < DISTANT_NANOS || newDue == NEVER ? newDue : now + nanos / FIRST_LEG_PART);
     }
@@ -69,7 +70,7 @@ final class FunctionTimer extends Timeout implements Timer {
     }
 
     @Override
-    protected void fire(long now) {
+    public void fire(long now) {
         lock.lock();
         try {
             if (due > now && !isInHeap()) armFor(due);

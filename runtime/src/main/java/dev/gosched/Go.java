@@ -1,15 +1,16 @@
 package dev.gosched;
 
+import dev.gosched.internal.Assembly;
 import dev.gosched.internal.jvm.StackRoom;
 import dev.gosched.internal.sched.Caller;
-import dev.gosched.internal.sched.Interrupts;
+import dev.gosched.internal.sched.Machine;
 import dev.gosched.internal.sched.Scheduler;
-import dev.gosched.internal.sched.Scope;
-import dev.gosched.internal.sched.Supervised;
 import dev.gosched.internal.sched.ThreadLock;
-import dev.gosched.internal.sched.WaitReason;
-import dev.gosched.internal.sched.Waiter;
-import dev.gosched.internal.sched.Wrapper;
+import dev.gosched.internal.scope.Scope;
+import dev.gosched.internal.scope.Supervised;
+import dev.gosched.internal.wait.Interrupts;
+import dev.gosched.internal.wait.WaitReason;
+import dev.gosched.internal.wait.Waiter;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -30,7 +31,6 @@ import org.jspecify.annotations.Nullable;
  * {@link CancellationException} and leaves the status set; the operation has then had no effect.
  */
 public final class Go {
-    private static volatile @Nullable UnaryOperator<Body> propagation;
 
     private Go() {}
 
@@ -41,8 +41,8 @@ public final class Go {
      * locals, scoped values or context class loader; see {@link #propagate}. Goroutines never keep the JVM alive.
      */
     public static void go(Body body) {
-        Body carried = propagated(body);
-        Scheduler.current()
+        Body carried = Propagation.around(body);
+        Assembly.current()
                 .spawn(
                         body instanceof Supervised supervised
                                 ? new SupervisedGoroutine(Scope.current(), carried, supervised)
@@ -51,7 +51,7 @@ public final class Go {
 
     /** Starts a goroutine that belongs to no {@link #run}. Its failure goes to the uncaught-exception handler. */
     public static void goDetached(Body body) {
-        Scheduler.current().spawn(new BodyGoroutine(Scope.ROOT, propagated(body)));
+        Assembly.current().spawn(new BodyGoroutine(Scope.ROOT, Propagation.around(body)));
     }
 
     /** Starts a goroutine with a result. */
@@ -72,8 +72,8 @@ public final class Go {
      * @throws GoException around a checked failure; an unchecked one is thrown as it is
      */
     public static void run(Body main) {
-        Scheduler scheduler = Scheduler.current();
-        Body body = propagated(main);
+        Scheduler scheduler = Assembly.current();
+        Body body = Propagation.around(main);
         new Run().execute(scheduler, body);
     }
 
@@ -81,28 +81,8 @@ public final class Go {
      * Registers a way to carry context, such as a logger's MDC, into every goroutine. The operator is applied to each body
      * on the thread that starts it. If several are registered, all apply, the last outermost.
      */
-    public static synchronized void propagate(UnaryOperator<Body> operator) {
-        Objects.requireNonNull(operator, "the operator is null");
-        UnaryOperator<Body> earlier = propagation;
-        propagation = earlier == null ? operator : body -> operator.apply(earlier.apply(body));
-    }
-
-    static Body propagated(Body body) {
-        Objects.requireNonNull(body, "the body is null");
-        UnaryOperator<Body> operator = propagation;
-        return operator == null ? body : Propagated.by(operator, body);
-    }
-
-    private record Propagated(Body outer, Body wrapped) implements Body, Wrapper {
-        static Body by(UnaryOperator<Body> operator, Body body) {
-            Body outer = Objects.requireNonNull(operator.apply(body), "a propagate operator returned null");
-            return new Propagated(outer, body);
-        }
-
-        @Override
-        public void run() throws Throwable {
-            outer.run();
-        }
+    public static void propagate(UnaryOperator<Body> operator) {
+        Propagation.add(Objects.requireNonNull(operator, "the operator is null"));
     }
 
     // For code that knows only the JDK
@@ -112,7 +92,7 @@ public final class Go {
      * inherits nothing. A pool's thread serves many callers, so {@link #propagate} does not apply.
      */
     public static ThreadFactory threadFactory() {
-        Scheduler scheduler = Scheduler.current();
+        Scheduler scheduler = Assembly.current();
         return task -> scheduler.newThread(Objects.requireNonNull(task, "the task is null"));
     }
 
@@ -139,11 +119,11 @@ public final class Go {
     public static <T extends @Nullable Object, X extends Throwable> T blocking(BlockingCall<T, X> call) throws X {
         Objects.requireNonNull(call, "the call is null");
         StackRoom.check();
-        Caller.beforeBlocking();
+        Machine.beforeBlocking();
         try {
             return call.call();
         } finally {
-            Caller.checkpoint();
+            Machine.checkpoint();
         }
     }
 
@@ -175,7 +155,7 @@ public final class Go {
 
     /** How many goroutines can run at once: Go's {@code GOMAXPROCS}. The property {@code gosched.procs} sets it. */
     public static int maxProcs() {
-        return Scheduler.current().procs();
+        return Assembly.current().procs();
     }
 
     /**
@@ -185,12 +165,12 @@ public final class Go {
      * @throws IllegalArgumentException unless the number is from 1 to 32,767
      */
     public static int setMaxProcs(int procs) {
-        return Scheduler.current().setProcs(procs);
+        return Assembly.current().setProcs(procs);
     }
 
     /** How many goroutines have been started and have not ended, plain virtual threads that gosched runs included. */
     public static int goroutineCount() {
-        return Math.clamp(Scheduler.current().goroutineCount(), 0, Integer.MAX_VALUE);
+        return Math.clamp(Assembly.current().goroutineCount(), 0, Integer.MAX_VALUE);
     }
 
     // Select
@@ -245,7 +225,7 @@ public final class Go {
 
     /** Starts a goroutine after the delay, as {@link #go} would now. */
     public static Timer afterFunc(Duration delay, Body body) {
-        Timer timer = new FunctionTimer(Scope.current(), propagated(body));
+        Timer timer = new FunctionTimer(Scope.current(), Propagation.around(body));
         timer.reset(delay);
         return timer;
     }

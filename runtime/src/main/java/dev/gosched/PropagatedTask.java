@@ -1,6 +1,6 @@
 package dev.gosched;
 
-import dev.gosched.internal.sched.Uncaught;
+import dev.gosched.internal.scope.Uncaught;
 
 /** An executor's task under {@link Go#propagate}. It runs even if an operator fails, or its future would never end. */
 final class PropagatedTask implements Runnable {
@@ -10,7 +10,7 @@ final class PropagatedTask implements Runnable {
 
     PropagatedTask(Runnable task) {
         this.task = task;
-        this.body = Go.propagated(() -> {
+        this.body = Propagation.around(() -> {
             started = true;
             task.run();
         });

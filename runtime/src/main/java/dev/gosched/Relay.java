@@ -1,7 +1,7 @@
 package dev.gosched;
 
-import dev.gosched.internal.sched.Scheduler;
-import dev.gosched.internal.sched.Scope;
+import dev.gosched.internal.Assembly;
+import dev.gosched.internal.scope.Scope;
 
 /**
  * Passes an outcome or a cancellation along a chain of tasks and futures. Each link calls the next, and a future swallows
@@ -16,7 +16,7 @@ final class Relay {
     static void pass(Runnable link) {
         int depth = DEPTH.get();
         if (depth == LINKS_PER_STACK) {
-            Scheduler.current().spawn(new BodyGoroutine(Scope.ROOT, link::run));
+            Assembly.current().spawn(new BodyGoroutine(Scope.ROOT, link::run));
             return;
         }
         DEPTH.set(depth + 1);

@@ -1,22 +1,22 @@
 package dev.gosched;
 
-import static dev.gosched.internal.sched.queue.TimerHeap.NEVER;
+import static dev.gosched.internal.queue.TimerHeap.NEVER;
 
 import dev.gosched.internal.observe.DeadlockWatch;
 import dev.gosched.internal.observe.WatchedRun;
 import dev.gosched.internal.sched.Caller;
-import dev.gosched.internal.sched.Failures;
 import dev.gosched.internal.sched.Fiber;
 import dev.gosched.internal.sched.Goroutine;
-import dev.gosched.internal.sched.Interrupts;
 import dev.gosched.internal.sched.Scheduler;
-import dev.gosched.internal.sched.Scope;
-import dev.gosched.internal.sched.WaitLock;
-import dev.gosched.internal.sched.WaitNode;
-import dev.gosched.internal.sched.WaitQueue;
-import dev.gosched.internal.sched.WaitReason;
-import dev.gosched.internal.sched.Waiter;
-import dev.gosched.internal.sched.Wrapper;
+import dev.gosched.internal.scope.Failures;
+import dev.gosched.internal.scope.Scope;
+import dev.gosched.internal.scope.Wrapper;
+import dev.gosched.internal.wait.Interrupts;
+import dev.gosched.internal.wait.WaitLock;
+import dev.gosched.internal.wait.WaitNode;
+import dev.gosched.internal.wait.WaitQueue;
+import dev.gosched.internal.wait.WaitReason;
+import dev.gosched.internal.wait.Waiter;
 import org.jspecify.annotations.Nullable;
 
 /** One call of {@link Go#run}: a main goroutine, its descendants, and the caller that waits for them. */

@@ -2,12 +2,12 @@ package dev.gosched;
 
 import dev.gosched.internal.jvm.StackRoom;
 import dev.gosched.internal.sched.Caller;
-import dev.gosched.internal.sched.Interrupts;
 import dev.gosched.internal.sched.Machine;
-import dev.gosched.internal.sched.WaitLock;
-import dev.gosched.internal.sched.WaitNode;
-import dev.gosched.internal.sched.WaitReason;
-import dev.gosched.internal.sched.Waiter;
+import dev.gosched.internal.wait.Interrupts;
+import dev.gosched.internal.wait.WaitLock;
+import dev.gosched.internal.wait.WaitNode;
+import dev.gosched.internal.wait.WaitReason;
+import dev.gosched.internal.wait.Waiter;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -69,18 +69,18 @@ final class Select {
 
     /** Whether, at one instant, no case is ready. If so, the waiter, if any, joins every queue at that instant. */
     private static boolean noneIsReady(Case[] cases, @Nullable Waiter waiter, WaitNode @Nullable [] nodes) {
-        Machine m = Machine.enterOrYield();
-        int rank = WaitLock.rankOfCaller();
-        try {
-            lockAll(cases, rank);
-            for (Case each : cases) {
-                if (each instanceof ChannelCase c && c.looksReady()) return false;
+        try (Machine.Entry _ = Machine.enterOrYield()) {
+            int rank = WaitLock.rankOfCaller();
+            try {
+                lockAll(cases, rank);
+                for (Case each : cases) {
+                    if (each instanceof ChannelCase c && c.looksReady()) return false;
+                }
+                if (waiter != null && nodes != null) joinAll(cases, waiter, nodes);
+                return true;
+            } finally {
+                unlockAll(cases, rank);
             }
-            if (waiter != null && nodes != null) joinAll(cases, waiter, nodes);
-            return true;
-        } finally {
-            unlockAll(cases, rank);
-            Machine.exit(m);
         }
     }
 

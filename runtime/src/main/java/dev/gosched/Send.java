@@ -1,7 +1,7 @@
 package dev.gosched;
 
-import dev.gosched.internal.sched.WaitNode;
-import dev.gosched.internal.sched.WaitQueue;
+import dev.gosched.internal.wait.WaitNode;
+import dev.gosched.internal.wait.WaitQueue;
 import org.jspecify.annotations.Nullable;
 
 /** What {@link SendChan#onSend} returns. */

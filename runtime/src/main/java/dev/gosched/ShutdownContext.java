@@ -1,7 +1,7 @@
 package dev.gosched;
 
-import dev.gosched.internal.jvm.Carrier;
 import dev.gosched.internal.jvm.Outsiders;
+import dev.gosched.internal.jvm.ServiceThreads;
 import java.time.Duration;
 import java.util.concurrent.CancellationException;
 
@@ -11,7 +11,7 @@ final class ShutdownContext extends Context.Cancellable {
     private static final Duration TIME_TO_UNWIND = Duration.ofSeconds(1);
 
     private final Channel<Thread> closer = new Channel<>(1);
-    private final Thread hook = Carrier.newServiceThread(Outsiders.SHUTDOWN_CONTEXT_HOOK, this::holdShutdown);
+    private final Thread hook = ServiceThreads.create(Outsiders.SHUTDOWN_CONTEXT_HOOK, this::holdShutdown);
     private final Duration grace;
 
     ShutdownContext(Duration grace) {

@@ -1,12 +1,12 @@
 package dev.gosched;
 
-import dev.gosched.internal.sched.Goroutine;
-import dev.gosched.internal.sched.Scope;
-import dev.gosched.internal.sched.Supervised;
-import dev.gosched.internal.sched.Wrapper;
+import dev.gosched.internal.scope.Scope;
+import dev.gosched.internal.scope.ScopedGoroutine;
+import dev.gosched.internal.scope.Supervised;
+import dev.gosched.internal.scope.Wrapper;
 
 /** A goroutine that runs a {@link Body} and tells how it ended. */
-final class SupervisedGoroutine extends Goroutine {
+final class SupervisedGoroutine extends ScopedGoroutine {
     private final Body body;
     private final Supervised supervised;
 
@@ -17,7 +17,7 @@ final class SupervisedGoroutine extends Goroutine {
     }
 
     @Override
-    protected void run() {
+    protected void runBody() {
         Throwable failure = null;
         try {
             body.run();

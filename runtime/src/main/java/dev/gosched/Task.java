@@ -1,11 +1,11 @@
 package dev.gosched;
 
-import dev.gosched.internal.sched.Interrupts;
-import dev.gosched.internal.sched.Scheduler;
-import dev.gosched.internal.sched.Scope;
-import dev.gosched.internal.sched.Supervised;
-import dev.gosched.internal.sched.UnreadFailure;
-import dev.gosched.internal.sched.Wrapper;
+import dev.gosched.internal.Assembly;
+import dev.gosched.internal.scope.Scope;
+import dev.gosched.internal.scope.Supervised;
+import dev.gosched.internal.scope.UnreadFailure;
+import dev.gosched.internal.scope.Wrapper;
+import dev.gosched.internal.wait.Interrupts;
 import java.util.Objects;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CancellationException;
@@ -124,8 +124,8 @@ public final class Task<T extends @Nullable Object> {
     /** The propagation goes inside, so that the task ends even if an operator fails or never runs the body. */
     static <T extends @Nullable Object> Task<T> start(Callable<? extends T> callable) {
         Task<T> task = new Task<>(callable instanceof Supervised supervised ? supervised : null, null);
-        Body body = Go.propagated(() -> task.result = callable.call());
-        Scheduler.current().spawn(new BodyGoroutine(Scope.current(), new Start(task, body, callable)));
+        Body body = Propagation.around(() -> task.result = callable.call());
+        Assembly.current().spawn(new BodyGoroutine(Scope.current(), new Start(task, body, callable)));
         return task;
     }
 

@@ -1,11 +1,12 @@
 package dev.gosched;
 
-import static dev.gosched.internal.sched.queue.TimerHeap.NEVER;
+import static dev.gosched.internal.queue.TimerHeap.NEVER;
 
+import dev.gosched.internal.Assembly;
 import dev.gosched.internal.sched.Clock;
 import dev.gosched.internal.sched.Scheduler;
 import dev.gosched.internal.sched.Timeout;
-import dev.gosched.internal.sched.WaitNode;
+import dev.gosched.internal.wait.WaitNode;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
@@ -14,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * stop or a reset. It is in a P's heap only while somebody waits on it, so an abandoned one is plain garbage.
  */
 final class TimerChannel extends Channel<Instant> {
-    private final Scheduler scheduler = Scheduler.current();
+    private final Scheduler scheduler = Assembly.current();
     private long due;
     private long period;
     private boolean pending = true;
@@ -26,7 +27,7 @@ final class TimerChannel extends Channel<Instant> {
     /** A period of 0 means once. */
     TimerChannel(long delay, long period) {
         super(0);
-        this.due = scheduler.clock().after(delay);
+        this.due = scheduler.after(delay);
         this.period = period;
     }
 
@@ -37,7 +38,7 @@ final class TimerChannel extends Channel<Instant> {
 
     /** Whether a value was still to be received. */
     boolean reset(long delay, long period) {
-        return set(true, scheduler.clock().after(delay), period);
+        return set(true, scheduler.after(delay), period);
     }
 
     private boolean set(boolean newPending, long newDue, long newPeriod) {
@@ -57,7 +58,7 @@ final class TimerChannel extends Channel<Instant> {
 
     @Override
     boolean looksReceivable() {
-        return due != NEVER && due <= scheduler.clock().now();
+        return due != NEVER && due <= scheduler.now();
     }
 
     @Override
@@ -84,7 +85,7 @@ final class TimerChannel extends Channel<Instant> {
             due = NEVER;
             pending = false;
         } else {
-            long late = scheduler.clock().now() - due;
+            long late = scheduler.now() - due;
             due = Clock.plus(due + late - late % period, period);
         }
     }
@@ -113,7 +114,7 @@ final class TimerChannel extends Channel<Instant> {
 
     private final class Alarm extends Timeout {
         @Override
-        protected void fire(long now) {
+        public void fire(long now) {
             WaitNode receiver = null;
             Instant value = null;
             lock();

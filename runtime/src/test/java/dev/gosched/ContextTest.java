@@ -8,7 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 import static org.assertj.core.api.Assertions.assertThatNullPointerException;
 
 import dev.gosched.Context.Cancellable;
-import dev.gosched.internal.sched.Scheduler;
+import dev.gosched.internal.Assembly;
 import dev.gosched.testing.Await;
 import dev.gosched.testing.OnProcs;
 import dev.gosched.testing.ThreadKind;
@@ -191,14 +191,14 @@ class ContextTest {
 
     @Test
     void aMillionChildrenAreCancelledWithNoGoroutine() {
-        long spawned = Scheduler.shared().spawnedCount();
+        long spawned = Assembly.shared().spawnedCount();
         List<Cancellable> children =
                 Stream.generate(root::withCancel).limit(MILLION).toList();
 
         root.cancel();
 
         assertThat(children.stream().filter(Context::isDone).count()).isEqualTo(MILLION);
-        assertThat(Scheduler.shared().spawnedCount() - spawned).isLessThan(1_000); // other tests may leave stragglers
+        assertThat(Assembly.shared().spawnedCount() - spawned).isLessThan(1_000); // other tests may leave stragglers
     }
 
     @Test

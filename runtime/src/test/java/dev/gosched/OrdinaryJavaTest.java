@@ -8,7 +8,7 @@ import static dev.gosched.Go.yieldNow;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.gosched.internal.jvm.Carrier;
+import dev.gosched.internal.jvm.threads.Carrier;
 import dev.gosched.sync.WaitGroup;
 import dev.gosched.testing.OnProcs;
 import dev.gosched.testing.ThreadKind;

@@ -3,7 +3,7 @@ package dev.gosched;
 import static dev.gosched.Go.go;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.gosched.internal.sched.Scheduler;
+import dev.gosched.internal.Assembly;
 import dev.gosched.sync.Mutex;
 import dev.gosched.testing.Await;
 import dev.gosched.testing.ChildJvm;
@@ -144,7 +144,7 @@ class OutOfMemoryTest {
         play(scenario);
         rehearsal = false;
         play(scenario);
-        Await.until("the P is idle", () -> Scheduler.shared().stats().idleProcs() == 1);
+        Await.until("the P is idle", () -> Assembly.shared().stats().idleProcs() == 1);
         System.out.println("all accounted for");
     }
 

@@ -113,7 +113,6 @@ class TaskTest {
         assertThatThrownBy(task::await).isInstanceOf(CancellationException.class);
     }
 
-
     @OnProcs
     void aCancelThatRacesTheEndOfItsTaskInterruptsNoOtherGoroutine() {
         Go.run(() -> {

@@ -8,7 +8,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.gosched.Go;
-import dev.gosched.internal.sched.Scheduler;
+import dev.gosched.internal.Assembly;
 import java.io.IOException;
 import java.net.ServerSocket;
 import java.net.Socket;
@@ -52,7 +52,7 @@ class PollingTest extends OnNetpoller {
     }
 
     private static void awaitIdleness() throws Exception {
-        until("every P is idle", () -> Scheduler.shared().stats().idleProcs() == Go.maxProcs());
+        until("every P is idle", () -> Assembly.shared().stats().idleProcs() == Go.maxProcs());
     }
 
     @ParameterizedTest

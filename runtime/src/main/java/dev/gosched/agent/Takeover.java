@@ -1,7 +1,7 @@
 package dev.gosched.agent;
 
+import dev.gosched.internal.Assembly;
 import dev.gosched.internal.jvm.SourceFiles;
-import dev.gosched.internal.sched.Scheduler;
 import java.lang.instrument.Instrumentation;
 import java.util.Map;
 import java.util.Set;
@@ -16,7 +16,7 @@ public final class Takeover {
      */
     public static void main(String[] fileAndArguments) throws Throwable {
         try {
-            Scheduler.startAsJdkDefault();
+            Assembly.startAsJdkDefault();
         } catch (IllegalArgumentException badSetting) {
             System.err.println(badSetting.getMessage());
             System.exit(1);
@@ -27,6 +27,6 @@ public final class Takeover {
     static void asAgent(Instrumentation instrumentation) {
         Map<String, Set<Module>> opens = Map.of("java.lang", Set.of(Takeover.class.getModule()));
         instrumentation.redefineModule(Object.class.getModule(), Set.of(), Map.of(), opens, Set.of(), Map.of());
-        Scheduler.startAsJdkDefault();
+        Assembly.startAsJdkDefault();
     }
 }

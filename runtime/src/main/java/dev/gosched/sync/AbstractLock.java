@@ -1,6 +1,6 @@
 package dev.gosched.sync;
 
-import static dev.gosched.internal.sched.queue.TimerHeap.NEVER;
+import static dev.gosched.internal.queue.TimerHeap.NEVER;
 
 import dev.gosched.internal.sched.Caller;
 import java.util.concurrent.TimeUnit;

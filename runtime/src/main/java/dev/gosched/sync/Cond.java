@@ -1,14 +1,14 @@
 package dev.gosched.sync;
 
-import static dev.gosched.internal.sched.queue.TimerHeap.NEVER;
+import static dev.gosched.internal.queue.TimerHeap.NEVER;
 
 import dev.gosched.internal.sched.Caller;
 import dev.gosched.internal.sched.Clock;
-import dev.gosched.internal.sched.WaitLock;
-import dev.gosched.internal.sched.WaitNode;
-import dev.gosched.internal.sched.WaitQueue;
-import dev.gosched.internal.sched.WaitReason;
-import dev.gosched.internal.sched.Waiter;
+import dev.gosched.internal.wait.WaitLock;
+import dev.gosched.internal.wait.WaitNode;
+import dev.gosched.internal.wait.WaitQueue;
+import dev.gosched.internal.wait.WaitReason;
+import dev.gosched.internal.wait.Waiter;
 import java.util.Date;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.Condition;

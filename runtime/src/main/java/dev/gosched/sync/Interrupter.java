@@ -1,18 +1,17 @@
 package dev.gosched.sync;
 
 import dev.gosched.Context;
-import dev.gosched.internal.sched.WaitLock;
+import dev.gosched.internal.queue.Ring;
+import dev.gosched.internal.wait.WaitLock;
 import org.jspecify.annotations.Nullable;
 
 /** The threads to interrupt when a context is done. Each is interrupted once, and never after it has left. */
 final class Interrupter extends WaitLock {
-    private @Nullable Entry first;
+    private final Ring<Entry> entries = new Ring<>();
 
     /** One thread's stay. Its monitor is used only once the interrupts have begun. */
-    static class Entry {
+    static class Entry extends Ring.Node {
         private @Nullable Thread thread;
-        private @Nullable Entry previous;
-        private @Nullable Entry next;
     }
 
     /** Lists the calling thread, or interrupts it if that is too late. */
@@ -21,9 +20,7 @@ final class Interrupter extends WaitLock {
         boolean late = context.isDone();
         if (!late) {
             entry.thread = Thread.currentThread();
-            entry.next = first;
-            if (first != null) first.previous = entry;
-            first = entry;
+            entries.addFirst(entry);
         }
         unlock();
         if (late) Thread.currentThread().interrupt();
@@ -32,7 +29,7 @@ final class Interrupter extends WaitLock {
     /** Does no harm to an entry that never entered. */
     void leave(Entry entry) {
         lock();
-        boolean wasListed = unlink(entry);
+        boolean wasListed = entries.remove(entry);
         unlock();
         if (wasListed) return;
         synchronized (entry) {
@@ -51,19 +48,8 @@ final class Interrupter extends WaitLock {
 
     private @Nullable Entry poll() {
         lock();
-        Entry entry = first;
-        if (entry != null) unlink(entry);
+        Entry entry = entries.pollFirst();
         unlock();
         return entry;
-    }
-
-    private boolean unlink(Entry entry) {
-        if (first == entry) first = entry.next;
-        else if (entry.previous != null) entry.previous.next = entry.next;
-        else return false;
-        if (entry.next != null) entry.next.previous = entry.previous;
-        entry.previous = null;
-        entry.next = null;
-        return true;
     }
 }

@@ -1,16 +1,17 @@
 package dev.gosched.sync;
 
-import static dev.gosched.internal.sched.queue.TimerHeap.NEVER;
+import static dev.gosched.internal.queue.TimerHeap.NEVER;
 
 import dev.gosched.internal.jvm.StackRoom;
+import dev.gosched.internal.queue.Handles;
 import dev.gosched.internal.sched.Caller;
 import dev.gosched.internal.sched.Clock;
-import dev.gosched.internal.sched.OwnedLock;
-import dev.gosched.internal.sched.WaitNode;
-import dev.gosched.internal.sched.WaitQueue;
-import dev.gosched.internal.sched.WaitReason;
-import dev.gosched.internal.sched.Waiter;
-import dev.gosched.internal.sched.queue.Handles;
+import dev.gosched.internal.sched.Director;
+import dev.gosched.internal.wait.OwnedLock;
+import dev.gosched.internal.wait.WaitNode;
+import dev.gosched.internal.wait.WaitQueue;
+import dev.gosched.internal.wait.WaitReason;
+import dev.gosched.internal.wait.Waiter;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import org.jspecify.annotations.Nullable;
@@ -53,7 +54,7 @@ public final class Mutex extends AbstractLock {
     @Override
     public boolean tryLock() {
         StackRoom.check(); // for the unlock
-        Caller.switchPoint();
+        Director.switchPoint();
         for (int seen; ((seen = state) & LOCKED) == 0; ) {
             if (STATE.compareAndSet(this, seen, seen | LOCKED)) return acquired();
         }
@@ -67,7 +68,7 @@ public final class Mutex extends AbstractLock {
      */
     @Override
     public void unlock() {
-        Caller.switchPoint();
+        Director.switchPoint();
         int seen = state;
         if (!mayJustUnlock(seen) || !STATE.compareAndSet(this, seen, seen - LOCKED)) unlockSlowly();
     }

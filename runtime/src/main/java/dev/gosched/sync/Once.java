@@ -2,7 +2,7 @@ package dev.gosched.sync;
 
 import dev.gosched.Body;
 import dev.gosched.GoException;
-import dev.gosched.internal.sched.Interrupts;
+import dev.gosched.internal.wait.Interrupts;
 import java.util.Objects;
 import java.util.concurrent.Callable;
 import java.util.function.Supplier;

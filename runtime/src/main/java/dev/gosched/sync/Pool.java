@@ -1,9 +1,9 @@
 package dev.gosched.sync;
 
-import dev.gosched.internal.sched.Cleaning;
 import dev.gosched.internal.sched.Machine;
 import dev.gosched.internal.sched.Processor;
-import dev.gosched.internal.sched.WaitLock;
+import dev.gosched.internal.scope.Cleaning;
+import dev.gosched.internal.wait.WaitLock;
 import java.util.Arrays;
 import java.util.Objects;
 import java.util.function.Supplier;
@@ -39,14 +39,11 @@ public final class Pool<T> {
     @SuppressWarnings("unchecked") // only a T is ever put
     public T get() {
         Object item;
-        Machine m = Machine.enter();
-        try {
+        try (Machine.Entry m = Machine.enter()) {
             Processor p = m == null ? null : m.processor();
             int home = home(p);
             item = take(young, home, p);
             if (item == null) item = take(old, home, p);
-        } finally {
-            Machine.exit(m);
         }
         return item != null ? (T) item : Objects.requireNonNull(factory.get(), "a pool's factory returned null");
     }
@@ -55,15 +52,12 @@ public final class Pool<T> {
     public void put(@Nullable T item) {
         if (item == null) return;
         boolean wasUnused = false;
-        Machine m = Machine.enter();
-        try {
+        try (Machine.Entry m = Machine.enter()) {
             Processor p = m == null ? null : m.processor();
             int home = home(p);
             PoolCache cache = at(young, home);
             if (cache == null) wasUnused = addCache(home, new PoolCache(p, item));
             else cache.put(item, p);
-        } finally {
-            Machine.exit(m);
         }
         if (wasUnused) ageAtNextCollection();
     }

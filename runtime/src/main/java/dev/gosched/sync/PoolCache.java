@@ -1,8 +1,8 @@
 package dev.gosched.sync;
 
+import dev.gosched.internal.queue.Padded;
+import dev.gosched.internal.queue.SpinLock;
 import dev.gosched.internal.sched.Processor;
-import dev.gosched.internal.sched.queue.Padded;
-import dev.gosched.internal.sched.queue.SpinLock;
 import java.util.ArrayDeque;
 import org.jspecify.annotations.Nullable;
 

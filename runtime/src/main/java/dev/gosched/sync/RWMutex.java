@@ -1,14 +1,14 @@
 package dev.gosched.sync;
 
-import static dev.gosched.internal.sched.queue.TimerHeap.NEVER;
+import static dev.gosched.internal.queue.TimerHeap.NEVER;
 
 import dev.gosched.internal.jvm.StackRoom;
-import dev.gosched.internal.sched.Caller;
-import dev.gosched.internal.sched.WaitLock;
-import dev.gosched.internal.sched.WaitNode;
-import dev.gosched.internal.sched.WaitQueue;
-import dev.gosched.internal.sched.WaitReason;
-import dev.gosched.internal.sched.Waiter;
+import dev.gosched.internal.sched.Director;
+import dev.gosched.internal.wait.WaitLock;
+import dev.gosched.internal.wait.WaitNode;
+import dev.gosched.internal.wait.WaitQueue;
+import dev.gosched.internal.wait.WaitReason;
+import dev.gosched.internal.wait.Waiter;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.util.concurrent.locks.Lock;
@@ -87,13 +87,13 @@ public final class RWMutex implements ReadWriteLock {
         /** Looks first, or threads that poll could keep the count from ever reaching zero. */
         @Override
         public boolean tryLock() {
-            Caller.switchPoint();
+            Director.switchPoint();
             return (state() & WRITER) == 0 && enter();
         }
 
         private boolean enter() {
             StackRoom.check(); // for the unlock
-            Caller.switchPoint();
+            Director.switchPoint();
             if ((add(READER) & WRITER) == 0) return true;
             leave();
             return false;
@@ -121,7 +121,7 @@ public final class RWMutex implements ReadWriteLock {
 
         @Override
         public void unlock() {
-            Caller.switchPoint();
+            Director.switchPoint();
             if (leave() >= 0) return;
             add(READER);
             throw new IllegalMonitorStateException("unlock of an RWMutex that no reader holds");
@@ -182,7 +182,7 @@ public final class RWMutex implements ReadWriteLock {
 
         @Override
         public void unlock() {
-            Caller.switchPoint();
+            Director.switchPoint();
             long seen = (long) STATE.compareAndExchange(padded, MIDDLE, WRITER, 0L);
             if (seen == WRITER) writersTurn.unlock();
             else if ((seen & (WRITER | DRAINING)) == WRITER) admitReadersThenWriters();

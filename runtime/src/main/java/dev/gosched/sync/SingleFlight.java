@@ -1,13 +1,13 @@
 package dev.gosched.sync;
 
-import static dev.gosched.internal.sched.WaitReason.WAIT_GROUP;
+import static dev.gosched.internal.wait.WaitReason.WAIT_GROUP;
 
 import dev.gosched.GoException;
-import dev.gosched.internal.sched.Interrupts;
-import dev.gosched.internal.sched.WaitLock;
-import dev.gosched.internal.sched.WaitNode;
-import dev.gosched.internal.sched.WaitQueue;
-import dev.gosched.internal.sched.Waiter;
+import dev.gosched.internal.wait.Interrupts;
+import dev.gosched.internal.wait.WaitLock;
+import dev.gosched.internal.wait.WaitNode;
+import dev.gosched.internal.wait.WaitQueue;
+import dev.gosched.internal.wait.Waiter;
 import java.util.Objects;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ConcurrentHashMap;

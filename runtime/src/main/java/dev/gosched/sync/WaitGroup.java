@@ -1,20 +1,20 @@
 package dev.gosched.sync;
 
-import static dev.gosched.internal.sched.WaitReason.WAIT_GROUP;
-import static dev.gosched.internal.sched.queue.TimerHeap.NEVER;
+import static dev.gosched.internal.queue.TimerHeap.NEVER;
+import static dev.gosched.internal.wait.WaitReason.WAIT_GROUP;
 
 import dev.gosched.Body;
 import dev.gosched.Go;
-import dev.gosched.internal.sched.Caller;
-import dev.gosched.internal.sched.Interrupts;
-import dev.gosched.internal.sched.Scope;
-import dev.gosched.internal.sched.Supervised;
-import dev.gosched.internal.sched.WaitLock;
-import dev.gosched.internal.sched.WaitNode;
-import dev.gosched.internal.sched.WaitQueue;
-import dev.gosched.internal.sched.Waiter;
-import dev.gosched.internal.sched.Wrapper;
-import dev.gosched.internal.sched.queue.Handles;
+import dev.gosched.internal.queue.Handles;
+import dev.gosched.internal.sched.Director;
+import dev.gosched.internal.scope.Scope;
+import dev.gosched.internal.scope.Supervised;
+import dev.gosched.internal.scope.Wrapper;
+import dev.gosched.internal.wait.Interrupts;
+import dev.gosched.internal.wait.WaitLock;
+import dev.gosched.internal.wait.WaitNode;
+import dev.gosched.internal.wait.WaitQueue;
+import dev.gosched.internal.wait.Waiter;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.util.Objects;
@@ -40,7 +40,7 @@ public final class WaitGroup {
      * @throws IllegalStateException if it would become negative; it is then unchanged
      */
     public void add(int delta) {
-        Caller.switchPoint();
+        Director.switchPoint();
         long change = 2L * delta;
         if (delta >= 0) {
             STATE.getAndAdd(this, change);
@@ -73,7 +73,7 @@ public final class WaitGroup {
     }
 
     private boolean await(boolean interruptible) {
-        Caller.switchPoint();
+        Director.switchPoint();
         if (state == 0) return true;
         Waiter waiter = null;
         lock.lock();

@@ -1,16 +1,16 @@
 package dev.gosched.sync;
 
-import static dev.gosched.internal.sched.WaitReason.SEMAPHORE;
+import static dev.gosched.internal.wait.WaitReason.SEMAPHORE;
 
 import dev.gosched.Context;
 import dev.gosched.internal.jvm.StackRoom;
-import dev.gosched.internal.sched.Caller;
-import dev.gosched.internal.sched.Interrupts;
-import dev.gosched.internal.sched.WaitLock;
-import dev.gosched.internal.sched.WaitNode;
-import dev.gosched.internal.sched.WaitQueue;
-import dev.gosched.internal.sched.Waiter;
-import dev.gosched.internal.sched.queue.Handles;
+import dev.gosched.internal.queue.Handles;
+import dev.gosched.internal.sched.Director;
+import dev.gosched.internal.wait.Interrupts;
+import dev.gosched.internal.wait.WaitLock;
+import dev.gosched.internal.wait.WaitNode;
+import dev.gosched.internal.wait.WaitQueue;
+import dev.gosched.internal.wait.Waiter;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.util.Objects;
@@ -86,7 +86,7 @@ public final class WeightedSemaphore {
      */
     public void release(long permits) {
         notNegative(permits);
-        Caller.switchPoint();
+        Director.switchPoint();
         for (long seen; (seen = state) != GUARDED && permits <= size - seen; ) {
             if (STATE.compareAndSet(this, seen, seen + permits)) return;
         }
@@ -106,7 +106,7 @@ public final class WeightedSemaphore {
 
     private boolean takeUnguarded(long permits) {
         notNegative(permits);
-        Caller.switchPoint();
+        Director.switchPoint();
         for (long seen; (seen = state) >= permits; ) {
             if (STATE.compareAndSet(this, seen, seen - permits)) return true;
         }

@@ -7,7 +7,7 @@ import dev.gosched.Body;
 import dev.gosched.Chan;
 import dev.gosched.Go;
 import dev.gosched.diag.GoroutineInfo.State;
-import dev.gosched.internal.sched.Scheduler;
+import dev.gosched.internal.Assembly;
 import dev.gosched.sync.Mutex;
 import dev.gosched.testing.Await;
 import dev.gosched.testing.ChildJvm;
@@ -131,7 +131,7 @@ class DumpTest {
     /** Plain virtual threads that take two locks in opposite order. */
     static final class Cycles {
         public static void main(String[] args) {
-            Scheduler.startAsJdkDefault();
+            Assembly.startAsJdkDefault();
             Consumer<Runnable> contested = holding(new ReentrantLock());
             deadlock("monitors", Thread.ofVirtual(), monitor(), monitor());
             deadlock("locks", Thread.ofVirtual(), contested, holding(new ReentrantLock()));

@@ -12,7 +12,7 @@ import dev.gosched.Body;
 import dev.gosched.Chan;
 import dev.gosched.DeadlockException;
 import dev.gosched.Go;
-import dev.gosched.internal.sched.Scheduler;
+import dev.gosched.internal.Assembly;
 import dev.gosched.testing.Await;
 import dev.gosched.testing.ChildJvm;
 import java.time.Duration;
@@ -189,7 +189,7 @@ class StuckProgramsTest {
 
     static final class PlainLeaks {
         public static void main(String[] args) throws InterruptedException {
-            Scheduler.startAsJdkDefault();
+            Assembly.startAsJdkDefault();
             Chan<Integer> held = Chan.unbuffered();
             Thread.ofVirtual().name("leaked").start(() -> Chan.unbuffered().receive());
             Thread.ofVirtual().name("sound").start(held::receive);

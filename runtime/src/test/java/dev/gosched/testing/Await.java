@@ -4,7 +4,7 @@ import dev.gosched.Body;
 import dev.gosched.Go;
 import dev.gosched.GoException;
 import dev.gosched.Task;
-import dev.gosched.internal.jvm.Carrier;
+import dev.gosched.internal.jvm.Backoff;
 import java.time.Duration;
 import java.util.concurrent.Callable;
 import java.util.concurrent.atomic.AtomicReference;
@@ -26,7 +26,7 @@ public final class Await {
 
     /** Like {@link #until}, but a goroutine stays on its M and keeps its P. */
     public static void busilyUntil(String description, BooleanSupplier condition) {
-        poll(description, condition, Carrier::backOff);
+        poll(description, condition, Backoff::pause);
     }
 
     private static void poll(String description, BooleanSupplier condition, IntConsumer pause) {

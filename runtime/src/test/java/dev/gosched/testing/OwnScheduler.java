@@ -1,11 +1,11 @@
 package dev.gosched.testing;
 
 import dev.gosched.Body;
-import dev.gosched.internal.sched.Clock;
-import dev.gosched.internal.sched.Goroutine;
+import dev.gosched.internal.Assembly;
 import dev.gosched.internal.sched.Scheduler;
-import dev.gosched.internal.sched.Scope;
 import dev.gosched.internal.sched.Settings;
+import dev.gosched.internal.scope.Scope;
+import dev.gosched.internal.scope.ScopedGoroutine;
 import dev.gosched.testing.ThreadKind.Started;
 import java.util.Map;
 
@@ -21,7 +21,7 @@ public final class OwnScheduler {
                 "gosched.procs", Integer.toString(procs),
                 "gosched.sysmon", "false",
                 "gosched.switch", System.getProperty("gosched.switch", "direct"));
-        scheduler = new Scheduler(Settings.from(settings::get), Clock.SYSTEM);
+        scheduler = Assembly.create(Settings.from(settings::get));
     }
 
     public Scheduler scheduler() {
@@ -31,9 +31,9 @@ public final class OwnScheduler {
     /** Starts a goroutine. From a thread that is not this scheduler's, it goes to the global queue. */
     public Started<Void> start(Body body) {
         var started = new Started<Void>();
-        scheduler.spawn(new Goroutine(Scope.ROOT) {
+        scheduler.spawn(new ScopedGoroutine(Scope.ROOT) {
             @Override
-            protected void run() {
+            protected void runBody() {
                 started.run(Await.callable(body));
             }
         });

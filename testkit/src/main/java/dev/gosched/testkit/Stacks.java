@@ -2,8 +2,9 @@ package dev.gosched.testkit;
 
 import dev.gosched.internal.sched.Fiber;
 import dev.gosched.internal.sched.Goroutine;
-import dev.gosched.internal.sched.WaitReason;
 import dev.gosched.internal.text.Frames;
+import dev.gosched.internal.wait.WaitReason;
+import dev.gosched.internal.wait.Waiter;
 import java.util.Collection;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
@@ -32,7 +33,7 @@ final class Stacks {
         StringBuilder text = new StringBuilder();
         for (Goroutine g : goroutines.stream().limit(MAX_GOROUTINES).toList()) {
             text.append("\n\ngoroutine ").append(g.id());
-            Fiber fiber = g.fiber();
+            Fiber fiber = Fiber.of(g);
             if (fiber == null) {
                 text.append(" [not started]");
                 continue;
@@ -51,19 +52,19 @@ final class Stacks {
 
     /** Null unless it waits in one of gosched's own primitives. */
     static @Nullable WaitReason waitReason(Goroutine g) {
-        Fiber fiber = g.fiber();
-        return fiber == null ? null : fiber.waiter().reason();
+        Fiber fiber = Fiber.of(g);
+        return fiber == null ? null : Waiter.of(fiber).reason();
     }
 
     static boolean awaitsJdkLock(Goroutine g) {
-        Fiber fiber = g.fiber();
+        Fiber fiber = Fiber.of(g);
         Object blocker = fiber == null ? null : LockSupport.getBlocker(fiber.thread());
         Class<?> owner = blocker == null ? null : blocker.getClass().getNestHost();
         return owner == ReentrantLock.class || owner == ReentrantReadWriteLock.class;
     }
 
     private static String describeWait(Fiber fiber) {
-        WaitReason reason = fiber.waiter().reason();
+        WaitReason reason = Waiter.of(fiber).reason();
         if (reason != null) return reason.toString();
         return fiber.thread().getState() == Thread.State.BLOCKED ? "monitor" : "waiting in the JDK";
     }

@@ -2,16 +2,18 @@ package dev.gosched.testkit;
 
 import dev.gosched.Body;
 import dev.gosched.Chan;
-import dev.gosched.internal.jvm.Jdk;
-import dev.gosched.internal.jvm.MonitorWaits;
-import dev.gosched.internal.jvm.VThread;
+import dev.gosched.internal.adopt.JdkPool;
+import dev.gosched.internal.jvm.Launch;
+import dev.gosched.internal.jvm.threads.MonitorWaits;
+import dev.gosched.internal.jvm.threads.VThread;
+import dev.gosched.internal.queue.TimerHeap;
 import dev.gosched.internal.sched.Director;
 import dev.gosched.internal.sched.Fiber;
 import dev.gosched.internal.sched.Goroutine;
 import dev.gosched.internal.sched.Machine;
 import dev.gosched.internal.sched.Processor;
-import dev.gosched.internal.sched.Scope;
-import dev.gosched.internal.sched.Timeout;
+import dev.gosched.internal.scope.Scope;
+import dev.gosched.internal.scope.ScopedGoroutine;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -28,7 +30,7 @@ import org.jspecify.annotations.Nullable;
 
 /** One run of a body under one seed. Its M takes a step at a time, while the thread that started it watches the time. */
 final class Trial extends Director implements Thread.UncaughtExceptionHandler {
-    private static final boolean DEBUGGED = Jdk.isDebugged();
+    private static final boolean DEBUGGED = Launch.isDebugged();
 
     // Real time for an outside thread to show itself, before goroutines that wait in the JDK count as deadlocked.
     private static final long OUTSIDE_GRACE_NANOS = 250_000_000;
@@ -71,7 +73,7 @@ final class Trial extends Director implements Thread.UncaughtExceptionHandler {
     }
 
     private Trial(int seed, VirtualClock clock, SplittableRandom random) {
-        super(clock, random.nextLong());
+        super(clock, random.nextLong(), JdkPool::new);
         this.seed = seed;
         this.clock = clock;
         this.order = new Interleaving<>(random);
@@ -84,9 +86,9 @@ final class Trial extends Director implements Thread.UncaughtExceptionHandler {
     // On the watching thread
 
     void run(Body body, Duration timeout) {
-        start(new Goroutine(Scope.ROOT) {
+        start(new ScopedGoroutine(Scope.ROOT) {
             @Override
-            protected void run() throws Throwable {
+            protected void runBody() throws Throwable {
                 body.run();
                 bodyReturned = true;
             }
@@ -117,7 +119,7 @@ final class Trial extends Director implements Thread.UncaughtExceptionHandler {
         stopReason = reason;
         if (finished.await(STOP_GRACE_MILLIS, TimeUnit.MILLISECONDS)) return;
         Goroutine stuck = running;
-        Fiber fiber = stuck == null ? null : stuck.fiber();
+        Fiber fiber = stuck == null ? null : Fiber.of(stuck);
         if (stuck == null || fiber == null) {
             fail(reason, null);
             return;
@@ -182,10 +184,10 @@ final class Trial extends Director implements Thread.UncaughtExceptionHandler {
     /** Does the next thing there is to do. False if there is none. */
     private boolean advance() {
         admitGoroutines();
-        for (Timeout due; (due = pollDueTimer()) != null; ) order.add(due);
+        for (TimerHeap.Entry due; (due = pollDueTimer()) != null; ) order.add(due);
         switch (order.next()) {
             case Goroutine g -> resume(g);
-            case Timeout timer -> {
+            case TimerHeap.Entry timer -> {
                 order.forget(timer);
                 fire(timer);
             }
@@ -201,7 +203,7 @@ final class Trial extends Director implements Thread.UncaughtExceptionHandler {
         for (Goroutine g; (g = pollReady()) != null; ) arrivals.add(g);
         arrivals.sort(Comparator.comparingLong(Goroutine::id)); // those woken by a monitor come at any point
         for (Goroutine g : arrivals) {
-            Fiber fiber = g.fiber();
+            Fiber fiber = Fiber.of(g);
             if (fiber == null || VThread.isFresh(fiber.thread())) live.add(g);
             order.add(g);
         }
@@ -249,17 +251,17 @@ final class Trial extends Director implements Thread.UncaughtExceptionHandler {
         unwinding = true;
         for (int round = 0; round < UNWINDING_ROUNDS && !live.isEmpty(); round++) {
             admitGoroutines();
-            live.removeIf(g -> g.fiber() == null);
+            live.removeIf(g -> Fiber.of(g) == null);
             live.forEach(this::dislodge);
             if (!runEachOnce()) break;
         }
 
-        live.forEach(this::abandon);
+        live.forEach(g -> Scope.setHidden(g, true));
     }
 
     /** One that waits in gosched parks again, and so meets {@link Unwind}, which unlike an interrupt nobody expects. */
     private void dislodge(Goroutine g) {
-        Fiber fiber = g.fiber();
+        Fiber fiber = Fiber.of(g);
         if (fiber == null || order.isReady(g)) return;
         if (Stacks.waitReason(g) != null) fiber.unpark();
         else fiber.thread().interrupt();
@@ -269,7 +271,7 @@ final class Trial extends Director implements Thread.UncaughtExceptionHandler {
         admitGoroutines();
         boolean any = order.readyCount() > 0;
         for (Object next; (next = order.next()) != null; ) {
-            if (next instanceof Goroutine g && g.fiber() != null) resume(g);
+            if (next instanceof Goroutine g && Fiber.of(g) != null) resume(g);
         }
         return any;
     }
@@ -286,7 +288,7 @@ final class Trial extends Director implements Thread.UncaughtExceptionHandler {
 
     @Override
     public void running(Machine m, Processor p, Goroutine g) {
-        Fiber fiber = g.fiber();
+        Fiber fiber = Fiber.of(g);
         if (fiber != null && fiber.thread().getUncaughtExceptionHandler() instanceof ThreadGroup) {
             fiber.thread().setUncaughtExceptionHandler(this);
         }

@@ -121,7 +121,7 @@ class FailureTest {
     }
 
     @Test
-    @DisabledIf(value = "dev.gosched.internal.jvm.Jdk#isDebugged", disabledReason = NO_LIMIT)
+    @DisabledIf(value = "dev.gosched.internal.jvm.Launch#isDebugged", disabledReason = NO_LIMIT)
     void aGoroutineThatNeverBlocksTimesOutAndIsCollected() {
         var held = new AtomicReference<WeakReference<Thread>>();
         SimulationFailure failure = Failures.of(IMPATIENT, () -> {
@@ -134,7 +134,7 @@ class FailureTest {
     }
 
     @Test
-    @DisabledIf(value = "dev.gosched.internal.jvm.Jdk#isDebugged", disabledReason = NO_LIMIT)
+    @DisabledIf(value = "dev.gosched.internal.jvm.Launch#isDebugged", disabledReason = NO_LIMIT)
     void aTickerThatKeepsADeadlockAliveTimesOut() {
         SimulationFailure failure = Failures.of(IMPATIENT, () -> {
             go(() -> {
@@ -146,7 +146,7 @@ class FailureTest {
     }
 
     @Test
-    @DisabledIf(value = "dev.gosched.internal.jvm.Jdk#isDebugged", disabledReason = NO_LIMIT)
+    @DisabledIf(value = "dev.gosched.internal.jvm.Launch#isDebugged", disabledReason = NO_LIMIT)
     void aLoopWithNoSwitchPointIsShown() throws InterruptedException {
         var released = new AtomicBoolean();
         var machine = new AtomicReference<Thread>();

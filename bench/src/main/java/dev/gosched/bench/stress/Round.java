@@ -5,7 +5,7 @@ import static java.util.stream.Collectors.joining;
 import dev.gosched.Body;
 import dev.gosched.Go;
 import dev.gosched.internal.sched.Fiber;
-import dev.gosched.internal.sched.Scope;
+import dev.gosched.internal.scope.Scope;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;

@@ -1,7 +1,7 @@
 package dev.gosched.bench.stress;
 
 import dev.gosched.Go;
-import dev.gosched.internal.sched.Scheduler;
+import dev.gosched.internal.Assembly;
 import dev.gosched.internal.sched.SchedulerStats;
 import dev.gosched.internal.sched.Settings;
 import java.io.PrintWriter;
@@ -174,6 +174,6 @@ public final class StressCommand implements Callable<Integer> {
     }
 
     private static SchedulerStats stats() {
-        return Scheduler.shared().stats();
+        return Assembly.shared().stats();
     }
 }

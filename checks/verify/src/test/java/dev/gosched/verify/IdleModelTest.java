@@ -1,13 +1,13 @@
 package dev.gosched.verify;
 
-import static dev.gosched.internal.sched.queue.TimerHeap.NEVER;
+import static dev.gosched.internal.queue.TimerHeap.NEVER;
 import static dev.gosched.verify.Mutation.RESTING_DOES_NOT_LOOK_AGAIN;
 import static dev.gosched.verify.Mutation.SPINNER_DOES_NOT_PASS_ITS_DUTY_ON;
 import static dev.gosched.verify.Mutation.WATCHER_IS_NOT_ALERTED;
 import static dev.gosched.verify.Mutation.WATCHER_KEEPS_NO_LOOKOUT;
 
-import dev.gosched.internal.sched.queue.IdleProtocol;
-import dev.gosched.internal.sched.queue.IdleProtocol.Worker;
+import dev.gosched.internal.queue.IdleProtocol;
+import dev.gosched.internal.queue.IdleProtocol.Worker;
 import java.util.concurrent.CancellationException;
 import org.junit.jupiter.api.Test;
 

@@ -21,7 +21,7 @@ public enum Mutation {
     SELECT_JOINS_WITHOUT_LOCKS("Select", "noneIsReady", "lockAll"),
     CHANNEL_TIMER_IS_SET_WITHOUT_LOCK("TimerChannel", "set", "lock"),
     ENTRY_DOES_NOT_FENCE("Gate", "tryEnter", "fullFence"),
-    CLAIM_DOES_NOT_FENCE_OTHERS("ProcessFence", "run", "membarrier");
+    CLAIM_DOES_NOT_FENCE_OTHERS("ProcessFence", "run", "fenceAllThreads");
 
     @SuppressWarnings("NonFinalStaticField")
     public static @Nullable Mutation active;

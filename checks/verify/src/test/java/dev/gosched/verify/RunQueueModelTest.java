@@ -5,8 +5,8 @@ import static dev.gosched.verify.Mutation.GLOBAL_POLL_TAKES_NO_LOCK;
 import static dev.gosched.verify.Mutation.SPILL_DOES_NOT_VALIDATE;
 import static dev.gosched.verify.Mutation.THIEF_DOES_NOT_VALIDATE;
 
-import dev.gosched.internal.sched.queue.GlobalRunQueue;
-import dev.gosched.internal.sched.queue.LocalRunQueue;
+import dev.gosched.internal.queue.GlobalRunQueue;
+import dev.gosched.internal.queue.LocalRunQueue;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
 
@@ -20,8 +20,8 @@ class RunQueueModelTest {
                     Actor.runAll(
                             () -> {
                                 queues.take(queues.owner.poll());
-                                queues.owner.pushNext(3);
-                                queues.owner.pushNext(4);
+                                queues.owner.pushNext(new Item(3));
+                                queues.owner.pushNext(new Item(4));
                                 queues.take(queues.owner.pollNext());
                             },
                             () -> {
@@ -39,7 +39,8 @@ class RunQueueModelTest {
                 () -> {
                     var queues = new Queues(4);
                     Actor.runAll(
-                            () -> queues.owner.push(4), () -> queues.take(queues.thief.stealHalfFrom(queues.owner)));
+                            () -> queues.owner.push(new Item(4)),
+                            () -> queues.take(queues.thief.stealHalfFrom(queues.owner)));
                     queues.requireEachOnce(5);
                 },
                 SPILL_DOES_NOT_VALIDATE);
@@ -52,7 +53,7 @@ class RunQueueModelTest {
                     var queues = new Queues(5);
                     Actor.runAll(() -> queues.take(queues.global.poll()), () -> {
                         queues.global.moveShareTo(queues.thief, 1);
-                        queues.global.add(5);
+                        queues.global.add(new Item(5));
                     });
                     queues.requireEachOnce(6);
                 },
@@ -60,19 +61,19 @@ class RunQueueModelTest {
     }
 
     private static final class Queues {
-        final GlobalRunQueue<Integer> global = new GlobalRunQueue<>();
-        final LocalRunQueue<Integer> owner = new LocalRunQueue<>(4, global);
-        final LocalRunQueue<Integer> thief = new LocalRunQueue<>(4, global);
+        final GlobalRunQueue<Item> global = new GlobalRunQueue<>();
+        final LocalRunQueue<Item> owner = new LocalRunQueue<>(4, global);
+        final LocalRunQueue<Item> thief = new LocalRunQueue<>(4, global);
         private int taken;
 
         Queues(int items) {
-            for (int item = 0; item < items; item++) owner.push(item);
+            for (int item = 0; item < items; item++) owner.push(new Item(item));
         }
 
-        synchronized boolean take(@Nullable Integer item) {
+        synchronized boolean take(@Nullable Item item) {
             if (item == null) return false;
-            require((taken & (1 << item)) == 0, "no item is taken twice");
-            taken |= 1 << item;
+            require((taken & (1 << item.number)) == 0, "no item is taken twice");
+            taken |= 1 << item.number;
             return true;
         }
 
@@ -83,6 +84,14 @@ class RunQueueModelTest {
             }
             require(taken == (1 << items) - 1, "no item is lost");
             require(owner.isEmpty() && thief.isEmpty() && global.isEmpty(), "no item is left over");
+        }
+    }
+
+    private static final class Item extends GlobalRunQueue.Item {
+        final int number;
+
+        Item(int number) {
+            this.number = number;
         }
     }
 }

@@ -41,7 +41,7 @@ public final class Seams {
         return thread instanceof Actor || thread.isVirtual();
     }
 
-    public static void backOff(int attempts) {
+    public static void pause(int attempts) {
         Thread.onSpinWait();
     }
 

@@ -7,7 +7,7 @@ import static java.lang.constant.ConstantDescs.CD_int;
 import static java.lang.constant.ConstantDescs.CD_long;
 
 import dev.gosched.Go;
-import dev.gosched.internal.sched.queue.TimerHeap;
+import dev.gosched.internal.queue.TimerHeap;
 import java.lang.classfile.ClassFile;
 import java.lang.classfile.ClassModel;
 import java.lang.classfile.CodeBuilder;
@@ -39,9 +39,9 @@ public final class Weaver {
             "LockSupport.unpark",
             "Thread.isInterrupted",
             "Thread.isVirtual",
-            "Carrier.backOff",
+            "Backoff.pause",
             "Carrier.current",
-            "Scheduler.shared",
+            "Assembly.shared",
             "StackRoom.check");
 
     private final Set<Mutation> unplanted = EnumSet.allOf(Mutation.class);

@@ -25,8 +25,8 @@ public final class Jdk {
         requireModule("java.management");
     }
 
-    static final Unsafe UNSAFE = Unsafe.getUnsafe();
-    static final JavaLangAccess LANG = SharedSecrets.getJavaLangAccess();
+    public static final Unsafe UNSAFE = Unsafe.getUnsafe();
+    public static final JavaLangAccess LANG = SharedSecrets.getJavaLangAccess();
 
     private Jdk() {}
 
@@ -87,13 +87,13 @@ public final class Jdk {
         SharedSecrets.getJavaLangAccess().addOpens(base, "jdk.internal.vm", self);
     }
 
-    static Class<?> type(String name) {
+    public static Class<?> type(String name) {
         Class<?> type = uninitialisedType(name);
         UNSAFE.ensureClassInitialized(type);
         return type;
     }
 
-    static Class<?> uninitialisedType(String name) {
+    public static Class<?> uninitialisedType(String name) {
         try {
             return Class.forName(name, false, null);
         } catch (ClassNotFoundException e) {
@@ -101,7 +101,7 @@ public final class Jdk {
         }
     }
 
-    static long offset(Class<?> owner, String field) {
+    public static long offset(Class<?> owner, String field) {
         try {
             return UNSAFE.objectFieldOffset(owner, field);
         } catch (InternalError e) {
@@ -109,17 +109,17 @@ public final class Jdk {
         }
     }
 
-    static Object staticField(Class<?> owner, String name) {
+    public static Object staticField(Class<?> owner, String name) {
         return UNSAFE.getReferenceVolatile(owner, staticOffset(owner, name));
     }
 
     /** Even a final one, which code that is compiled already will not see. */
-    static void replaceStaticField(Class<?> owner, String name, Object value) {
+    public static void replaceStaticField(Class<?> owner, String name, Object value) {
         UNSAFE.putReferenceVolatile(owner, staticOffset(owner, name), value);
     }
 
     /** HotSpot keeps static fields in the class object. */
-    static long staticOffset(Class<?> owner, String name) {
+    public static long staticOffset(Class<?> owner, String name) {
         try {
             return UNSAFE.staticFieldOffset(owner.getDeclaredField(name));
         } catch (NoSuchFieldException e) {
@@ -128,7 +128,7 @@ public final class Jdk {
     }
 
     /** An instance method, with every reference type erased to {@code Object}. */
-    static MethodHandle method(Class<?> owner, String name, Class<?> result, Class<?>... parameters) {
+    public static MethodHandle method(Class<?> owner, String name, Class<?> result, Class<?>... parameters) {
         try {
             return erased(lookupIn(owner).findVirtual(owner, name, MethodType.methodType(result, parameters)));
         } catch (ReflectiveOperationException e) {
@@ -137,7 +137,7 @@ public final class Jdk {
     }
 
     /** A static method, with every reference type erased to {@code Object}. */
-    static MethodHandle staticMethod(Class<?> owner, String name, Class<?> result, Class<?>... parameters) {
+    public static MethodHandle staticMethod(Class<?> owner, String name, Class<?> result, Class<?>... parameters) {
         try {
             return erased(lookupIn(owner).findStatic(owner, name, MethodType.methodType(result, parameters)));
         } catch (ReflectiveOperationException e) {
@@ -146,7 +146,7 @@ public final class Jdk {
     }
 
     /** A constructor, with every reference type erased to {@code Object}. */
-    static MethodHandle constructor(Class<?> owner, Class<?>... parameters) {
+    public static MethodHandle constructor(Class<?> owner, Class<?>... parameters) {
         try {
             return erased(lookupIn(owner).findConstructor(owner, MethodType.methodType(void.class, parameters)));
         } catch (ReflectiveOperationException e) {
@@ -158,24 +158,24 @@ public final class Jdk {
      * An instance of a copy of one of our classes in which the JVM obeys its internal annotations. It ignores them on
      * ordinary application classes.
      */
-    static Object privilegedInstance(String simpleName) {
-        try (InputStream in = Jdk.class.getResourceAsStream(simpleName.concat(".class"))) {
+    public static Object privilegedInstance(Class<?> neighbour, String simpleName) {
+        try (InputStream in = neighbour.getResourceAsStream(simpleName.concat(".class"))) {
             byte[] code = Objects.requireNonNull(in, simpleName).readAllBytes();
             return hiddenInstance(
-                    Jdk.class, Jdk.class.getPackageName().concat(".").concat(simpleName), code, null);
+                    neighbour, neighbour.getPackageName().concat(".").concat(simpleName), code, null);
         } catch (IOException e) {
             throw new UnsupportedJvmError("gosched cannot load its class " + simpleName, e);
         }
     }
 
     /** Defines a hidden class beside another, and makes a {@linkplain #blankInstance blank instance} of it. */
-    static Object hiddenInstance(Class<?> neighbour, String name, byte[] code, @Nullable Object classData) {
+    public static Object hiddenInstance(Class<?> neighbour, String name, byte[] code, @Nullable Object classData) {
         return blankInstance(LANG.defineClass(
                 neighbour.getClassLoader(), neighbour, name, code, null, true, PRIVILEGED_HIDDEN_CLASS, classData));
     }
 
     /** An instance for which no constructor has run. */
-    static Object blankInstance(Class<?> type) {
+    public static Object blankInstance(Class<?> type) {
         try {
             return UNSAFE.allocateInstance(type);
         } catch (InstantiationException e) {
@@ -184,7 +184,7 @@ public final class Jdk {
     }
 
     /** A method of one of our own objects, bound to it. */
-    static MethodHandle bound(
+    public static MethodHandle bound(
             MethodHandles.Lookup lookup, Object target, String name, Class<?> result, Class<?>... parameters) {
         try {
             return lookup.bind(target, name, MethodType.methodType(result, parameters));
@@ -194,12 +194,12 @@ public final class Jdk {
     }
 
     /** For the {@code Throwable} that a method handle declares; the methods behind ours throw nothing checked. */
-    static RuntimeException unchecked(Throwable failure) {
+    public static RuntimeException unchecked(Throwable failure) {
         if (failure instanceof Error error) throw error;
         return failure instanceof RuntimeException exception ? exception : new IllegalStateException(failure);
     }
 
-    static UnsupportedJvmError lacks(String what, @Nullable Throwable cause) {
+    public static UnsupportedJvmError lacks(String what, @Nullable Throwable cause) {
         return new UnsupportedJvmError(
                 "gosched cannot drive " + System.getProperty("java.vm.name") + " " + Runtime.version() + ": it lacks "
                         + what + ". Use a HotSpot build of JDK " + SUPPORTED_VERSION,

@@ -20,6 +20,6 @@ public final class LastHook {
                 // Another copy of gosched, in another class loader, has this slot.
             }
         }
-        Runtime.getRuntime().addShutdownHook(Carrier.newServiceThread("gosched-exit", hook));
+        Runtime.getRuntime().addShutdownHook(ServiceThreads.create("gosched-exit", hook));
     }
 }

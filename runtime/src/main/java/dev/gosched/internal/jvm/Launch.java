@@ -13,7 +13,7 @@ public final class Launch {
         return arguments.lastIndexOf("-XX:+".concat(flag)) > arguments.lastIndexOf("-XX:-".concat(flag));
     }
 
-    /** Whether a native agent whose option contains this text was loaded at the start. A debugger's contains "jdwp". */
+    /** Whether a native agent whose option contains this text was loaded at the start.  */
     public static boolean hasNativeAgent(String text) {
         for (String option : arguments()) {
             boolean loadsAgent =
@@ -21,6 +21,10 @@ public final class Launch {
             if (loadsAgent && option.contains(text)) return true;
         }
         return false;
+    }
+
+    public static boolean isDebugged() {
+        return hasNativeAgent("jdwp");
     }
 
     private static List<String> arguments() {

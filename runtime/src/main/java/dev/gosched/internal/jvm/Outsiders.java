@@ -34,7 +34,7 @@ public final class Outsiders {
 
     /** Whether it is one of the JVM's own threads, or one of ours. */
     public static boolean isService(Thread thread) {
-        return thread.getThreadGroup() == Carrier.GROUP || JVM_THREADS.contains(thread.getName());
+        return thread.getThreadGroup() == ServiceThreads.GROUP || JVM_THREADS.contains(thread.getName());
     }
 
     /** Whether the program has a context that the JVM's shutdown will cancel. */

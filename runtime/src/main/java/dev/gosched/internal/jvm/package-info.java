@@ -1,4 +1,4 @@
-/** Every use of JDK internals. Each class looks up what it relies on when it is initialised, and fails by name. */
+/** Access to the JDK's internals. This package and those under it are the only ones that use them. */
 @NullMarked
 package dev.gosched.internal.jvm;
 

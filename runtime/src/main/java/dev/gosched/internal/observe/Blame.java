@@ -1,9 +1,8 @@
 package dev.gosched.internal.observe;
 
 import dev.gosched.diag.Stall;
-import dev.gosched.internal.jvm.Carrier;
-import dev.gosched.internal.jvm.Headroom;
-import dev.gosched.internal.jvm.Stacks;
+import dev.gosched.internal.jvm.ServiceThreads;
+import dev.gosched.internal.jvm.threads.Stacks;
 import dev.gosched.internal.sched.Clock;
 import dev.gosched.internal.sched.Fiber;
 import dev.gosched.internal.sched.Goroutine;
@@ -66,7 +65,7 @@ final class Blame implements SchedulerListener, Runnable {
         }
 
         boolean continues() {
-            Fiber fiber = goroutine.fiber();
+            Fiber fiber = Fiber.of(goroutine);
             if (fiber == null || fiber.isDone()) return false;
             if (preempted) return true;
             return machine.detachments() == detachment
@@ -80,7 +79,7 @@ final class Blame implements SchedulerListener, Runnable {
     private final AtomicInteger reportedCount = new AtomicInteger();
     private final AtomicLong droppedBlocks = new AtomicLong();
     private final AtomicLong droppedPreemptions = new AtomicLong();
-    private final Thread thread = Carrier.newServiceThread("gosched-blame", this);
+    private final Thread thread = ServiceThreads.create("gosched-blame", this);
     private volatile boolean wantsWaking;
 
     // For the thread.
@@ -130,7 +129,7 @@ final class Blame implements SchedulerListener, Runnable {
             wantsWaking = false;
             long start = Clock.SYSTEM.now();
             try {
-                if (Headroom.allowsNewClasses()) period = work();
+                if (ServiceThreads.mayLoadClasses()) period = work();
             } catch (OutOfMemoryError noRoom) {
                 watched.clear();
             }
@@ -180,7 +179,7 @@ final class Blame implements SchedulerListener, Runnable {
 
     private static List<StackTraceElement> stackOf(Goroutine g) {
         StackTraceElement[] frames =
-                Stacks.ifMounted(Objects.requireNonNull(g.fiber()).thread());
+                Stacks.ifMounted(Objects.requireNonNull(Fiber.of(g)).thread());
         return frames == null ? List.of() : Frames.trimmed(frames);
     }
 

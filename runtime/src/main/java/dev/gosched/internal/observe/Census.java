@@ -2,15 +2,16 @@ package dev.gosched.internal.observe;
 
 import dev.gosched.diag.GoroutineInfo;
 import dev.gosched.diag.GoroutineInfo.State;
-import dev.gosched.internal.jvm.JdkThreads;
-import dev.gosched.internal.jvm.Stacks;
+import dev.gosched.internal.jvm.threads.JdkThreads;
+import dev.gosched.internal.jvm.threads.Stacks;
 import dev.gosched.internal.sched.Fiber;
 import dev.gosched.internal.sched.Goroutine;
 import dev.gosched.internal.sched.Machine;
 import dev.gosched.internal.sched.Scheduler;
-import dev.gosched.internal.sched.Scope;
-import dev.gosched.internal.sched.WaitReason;
+import dev.gosched.internal.scope.Scope;
 import dev.gosched.internal.text.Frames;
+import dev.gosched.internal.wait.WaitReason;
+import dev.gosched.internal.wait.Waiter;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -38,8 +39,8 @@ final class Census {
 
     Census(Scheduler scheduler) {
         this.queued = new HashSet<>(scheduler.queuedGoroutines());
-        this.now = scheduler.clock().now();
-        for (Machine m : scheduler.machines().all()) {
+        this.now = scheduler.now();
+        for (Machine m : scheduler.machines()) {
             Fiber fiber = m.mounted();
             if (fiber != null) mounted.put(fiber, m);
         }
@@ -64,7 +65,7 @@ final class Census {
     List<GoroutineInfo> everything(List<Fiber> fibers) {
         Map<Long, GoroutineInfo> byId = new TreeMap<>(); // one that moved between two lists is seen twice
         for (Goroutine g : queued) {
-            if (g.fiber() != null) continue;
+            if (Fiber.of(g) != null) continue;
             byId.put(g.id(), new GoroutineInfo(g.id(), "", State.RUNNABLE, "", Duration.ZERO, List.of()));
         }
         for (GoroutineInfo g : only(fibers)) byId.put(g.id(), g);
@@ -83,7 +84,7 @@ final class Census {
         Goroutine g = fiber.goroutine();
         Thread thread = fiber.thread();
         Thread.State threadState = thread.getState();
-        WaitReason ours = fiber.waiter().reason();
+        WaitReason ours = Waiter.of(fiber).reason();
         State state = stateOf(fiber, threadState);
         Duration waited = Duration.ofNanos(Stacks.isMounted(thread) ? 0 : Math.max(now - fiber.stoppedAt(), 0));
         StackTraceElement[] frames = thread.getStackTrace();

@@ -1,11 +1,10 @@
 package dev.gosched.internal.observe;
 
-import dev.gosched.internal.jvm.Carrier;
-import dev.gosched.internal.jvm.Headroom;
+import dev.gosched.internal.jvm.ServiceThreads;
 import dev.gosched.internal.sched.Clock;
 import dev.gosched.internal.sched.Scheduler;
 import dev.gosched.internal.sched.Settings;
-import dev.gosched.internal.sched.Uncaught;
+import dev.gosched.internal.scope.Uncaught;
 import java.util.concurrent.locks.LockSupport;
 import javax.management.MBeanServerFactory;
 import org.jspecify.annotations.Nullable;
@@ -36,7 +35,7 @@ final class Chores implements Runnable {
     static void start(Scheduler scheduler) {
         long tracePeriod = Settings.Source.SYSTEM.nanos("gosched.schedtrace", 0);
         if (tracePeriod > 0) SchedTrace.start(scheduler, tracePeriod);
-        Carrier.newServiceThread("gosched-chores", new Chores(scheduler)).start();
+        ServiceThreads.create("gosched-chores", new Chores(scheduler)).start();
     }
 
     static void followLatency() {
@@ -57,7 +56,7 @@ final class Chores implements Runnable {
         while (true) {
             pause(PERIOD);
             try {
-                if (Headroom.allowsNewClasses()) look();
+                if (ServiceThreads.mayLoadClasses()) look();
             } catch (OutOfMemoryError noRoom) {
                 // The next look may find memory.
             } catch (RuntimeException | LinkageError failure) {

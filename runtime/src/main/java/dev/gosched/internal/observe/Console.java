@@ -2,8 +2,8 @@ package dev.gosched.internal.observe;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.gosched.internal.jvm.Carrier;
 import dev.gosched.internal.jvm.Launch;
+import dev.gosched.internal.jvm.ServiceThreads;
 import dev.gosched.internal.sched.Scheduler;
 import java.io.BufferedReader;
 import java.io.File;
@@ -34,7 +34,7 @@ final class Console {
 
     static void answerIfCalled(Scheduler scheduler) {
         if (connecting || !SOCKET.exists() || Launch.turnedOn("DisableAttachMechanism")) return;
-        Thread thread = Carrier.newServiceThread("gosched-console", () -> {
+        Thread thread = ServiceThreads.create("gosched-console", () -> {
             try (SocketChannel channel = connect()) {
                 serve(scheduler, channel);
             } catch (IOException commandWentAway) {

@@ -3,10 +3,11 @@ package dev.gosched.internal.observe;
 import dev.gosched.internal.jvm.Outsiders;
 import dev.gosched.internal.sched.Fiber;
 import dev.gosched.internal.sched.Scheduler;
-import dev.gosched.internal.sched.Scope;
-import dev.gosched.internal.sched.UnreadFailure;
+import dev.gosched.internal.scope.Scope;
+import dev.gosched.internal.scope.UnreadFailure;
 import dev.gosched.internal.text.Frames;
 import dev.gosched.internal.text.Text;
+import dev.gosched.internal.wait.Waiter;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -48,8 +49,8 @@ public final class DeadlockWatch {
     public static boolean waitsWithNoEnd(Fiber fiber) {
         Thread.State state = fiber.thread().getState();
         if ((state != Thread.State.WAITING && state != Thread.State.BLOCKED)
-                || fiber.waiter().isTimed()) return false;
-        return fiber.waiter().reason() != null
+                || Waiter.of(fiber).isTimed()) return false;
+        return Waiter.of(fiber).reason() != null
                 || !Frames.waitReason(fiber.thread().getStackTrace()).equals("IO wait");
     }
 
@@ -67,7 +68,7 @@ public final class DeadlockWatch {
     private void judge(Standstill still) {
         List<Fiber> fibers = Reachability.listedFibers(scheduler);
         boolean usesGosched = still.anyThreadWaitsInGosched()
-                || fibers.stream().anyMatch(fiber -> fiber.waiter().reason() != null || !fiber.isAdopted());
+                || fibers.stream().anyMatch(fiber -> Waiter.of(fiber).reason() != null || !fiber.isAdopted());
         isSuspect = usesGosched && fibers.stream().allMatch(DeadlockWatch::waitsWithNoEnd);
         isJudged = true;
         idleLooks = 0;

@@ -1,11 +1,12 @@
 package dev.gosched.internal.observe;
 
-import dev.gosched.internal.jvm.HeldLocks;
-import dev.gosched.internal.jvm.JdkThreads;
+import dev.gosched.internal.jvm.threads.HeldLocks;
+import dev.gosched.internal.jvm.threads.JdkThreads;
 import dev.gosched.internal.sched.Fiber;
-import dev.gosched.internal.sched.OwnedLock;
-import dev.gosched.internal.sched.WaitReason;
 import dev.gosched.internal.text.Text;
+import dev.gosched.internal.wait.OwnedLock;
+import dev.gosched.internal.wait.WaitReason;
+import dev.gosched.internal.wait.Waiter;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
@@ -88,9 +89,9 @@ final class LockCycles {
         if (thread.getState() != Thread.State.WAITING) return null;
         if (LockSupport.getBlocker(thread) instanceof AbstractOwnableSynchronizer lock) return lock;
         Fiber fiber = Fiber.of(thread);
-        if (fiber == null || fiber.waiter().reason() != WaitReason.MUTEX) return null;
-        return fiber.waiter().item() instanceof OwnedLock mutex
-                        && !fiber.waiter().isTimed()
+        if (fiber == null || Waiter.of(fiber).reason() != WaitReason.MUTEX) return null;
+        return Waiter.of(fiber).item() instanceof OwnedLock mutex
+                        && !Waiter.of(fiber).isTimed()
                 ? mutex
                 : null;
     }

@@ -1,63 +1,28 @@
 package dev.gosched.internal.observe;
 
-import dev.gosched.diag.DiagnosticsProvider;
-import dev.gosched.diag.GoroutineInfo;
-import dev.gosched.diag.SchedulerMXBean;
-import dev.gosched.diag.Stall;
 import dev.gosched.internal.observe.trace.Tracing;
 import dev.gosched.internal.sched.Scheduler;
 import dev.gosched.internal.sched.SchedulerListener;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** The observers' door: starts them, answers the public API, and shares the scheduler's one listener among any number. */
-public final class Observers implements Consumer<Scheduler>, DiagnosticsProvider {
+/** The observers' door: starts them, and shares the scheduler's one listener among any number. */
+public final class Observers {
     // Guarded by the class.
     private static final List<SchedulerListener> LISTENERS = new ArrayList<>();
     private static @Nullable Scheduler observed;
 
-    /** The scheduler, which is a layer below, finds this class by its name, and the public API finds it as a service. */
-    public Observers() {}
+    private Observers() {}
 
-    /**
-     * Called as the shared scheduler starts, before any goroutine. Every program pays for what is done here, and it must
-     * not call {@link Scheduler#shared}.
-     */
-    @Override
-    public void accept(Scheduler scheduler) {
+    /** Called as the shared scheduler starts, before any goroutine. Every program pays for what is done here. */
+    public static void start(Scheduler scheduler) {
         String trace = System.getProperty("gosched.trace", "");
         if (!trace.isBlank()) add(Tracing.start(trace));
         Chores.start(scheduler);
         Blame.SHARED.start();
         scheduler.setStallListener(Blame.SHARED);
         observe(scheduler);
-    }
-
-    @Override
-    public List<GoroutineInfo> dump() {
-        return Census.of(Scheduler.current());
-    }
-
-    @Override
-    public String dumpText() {
-        return DumpText.of(Scheduler.current());
-    }
-
-    @Override
-    public List<GoroutineInfo> leaks() {
-        return Reachability.leaks(Scheduler.current());
-    }
-
-    @Override
-    public List<Stall> blame() {
-        return Blame.culprits();
-    }
-
-    @Override
-    public SchedulerMXBean scheduler() {
-        return new SchedulerBean(Scheduler.shared());
     }
 
     /** The listener hears the shared scheduler from now on, or from its start. It slows every switch until removed. */

@@ -2,11 +2,9 @@ package dev.gosched.internal.observe;
 
 import dev.gosched.diag.GoroutineInfo;
 import dev.gosched.internal.jvm.Launch;
-import dev.gosched.internal.jvm.Limbo;
 import dev.gosched.internal.sched.Fiber;
 import dev.gosched.internal.sched.Scheduler;
-import dev.gosched.internal.sched.Scope;
-import dev.gosched.internal.sched.Unlisting;
+import dev.gosched.internal.scope.Scope;
 import java.lang.ref.WeakReference;
 import java.util.ArrayList;
 import java.util.HashSet;

@@ -1,6 +1,6 @@
 package dev.gosched.internal.observe;
 
-import dev.gosched.internal.jvm.Carrier;
+import dev.gosched.internal.jvm.ServiceThreads;
 import dev.gosched.internal.sched.Clock;
 import dev.gosched.internal.sched.Processor;
 import dev.gosched.internal.sched.Scheduler;
@@ -22,12 +22,12 @@ final class SchedTrace {
                 Chores.pause(period);
             }
         };
-        Carrier.newServiceThread("gosched-schedtrace", loop).start();
+        ServiceThreads.create("gosched-schedtrace", loop).start();
     }
 
     private static String line(Scheduler scheduler, long uptime) {
         SchedulerStats stats = scheduler.stats();
-        List<Processor> procs = scheduler.processors().inService();
+        List<Processor> procs = scheduler.processors();
         return Text.format(
                 "SCHED %dms: gomaxprocs=%d idleprocs=%d threads=%d spinningthreads=%d idlethreads=%d"
                         + " runqueue=%d %s schedticks=%s",

@@ -60,9 +60,7 @@ final class SchedulerBean implements SchedulerMXBean {
 
     @Override
     public int[] getLocalQueues() {
-        return scheduler.processors().inService().stream()
-                .mapToInt(Processor::waiting)
-                .toArray();
+        return scheduler.processors().stream().mapToInt(Processor::waiting).toArray();
     }
 
     @Override

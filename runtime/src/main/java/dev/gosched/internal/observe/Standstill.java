@@ -1,14 +1,14 @@
 package dev.gosched.internal.observe;
 
-import dev.gosched.internal.jvm.JdkThreads;
 import dev.gosched.internal.jvm.Outsiders;
+import dev.gosched.internal.jvm.threads.JdkThreads;
 import dev.gosched.internal.sched.Machine;
 import dev.gosched.internal.sched.Processor;
 import dev.gosched.internal.sched.Scheduler;
 import dev.gosched.internal.sched.SchedulerStats;
-import dev.gosched.internal.sched.Waiter;
 import dev.gosched.internal.text.Frames;
 import dev.gosched.internal.text.Text;
+import dev.gosched.internal.wait.Waiter;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
@@ -35,7 +35,7 @@ record Standstill(long dispatches, long goroutines, Map<Thread, Optional<Waiter>
             if (waiter != null && waiter.reason() == null) return null; // it has been woken
             threads.put(thread, Optional.ofNullable(waiter));
         }
-        for (Processor p : scheduler.processors().everMade()) {
+        for (Processor p : scheduler.processorsEverMade()) {
             if (p.pendingTimers() > 0) return null;
         }
         SchedulerStats stats = scheduler.stats();

@@ -26,7 +26,7 @@ final class Top {
     }
 
     private static Reading read(Scheduler scheduler) {
-        List<Totals> totals = scheduler.processors().inService().stream()
+        List<Totals> totals = scheduler.processors().stream()
                 .map(p -> new Totals(p.dispatches(), p.steals()))
                 .toList();
         return new Reading(Clock.SYSTEM.now(), scheduler.stats(), totals);
@@ -77,7 +77,7 @@ final class Top {
     private void processors(Reading before, StringBuilder out) {
         String row = "%4s %6s %12s %6s %8s %12s %10s\n";
         out.append('\n').append(Text.format(row, "P", "M", "GOROUTINE", "QUEUE", "TIMERS", "SWITCHES/s", "STEALS/s"));
-        for (Processor p : scheduler.processors().inService()) {
+        for (Processor p : scheduler.processors()) {
             if (p.id() >= last.perProcessor.size()) break; // added just now
             Totals now = last.perProcessor.get(p.id());
             Totals then = p.id() < before.perProcessor.size() ? before.perProcessor.get(p.id()) : now;

@@ -1,7 +1,7 @@
 package dev.gosched.internal.observe;
 
 import dev.gosched.internal.sched.Fiber;
-import dev.gosched.internal.sched.Scope;
+import dev.gosched.internal.scope.Scope;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -47,7 +47,7 @@ public abstract class WatchedRun {
 
     /** The run that the fiber's goroutine belongs to, unless that is ending. */
     static @Nullable WatchedRun of(Fiber fiber) {
-        return fiber.goroutine().scope() instanceof Members scope && !scope.isCancelled() ? scope.run() : null;
+        return Scope.of(fiber.goroutine()) instanceof Members scope && !scope.isCancelled() ? scope.run() : null;
     }
 
     final @Nullable Scope scope() {

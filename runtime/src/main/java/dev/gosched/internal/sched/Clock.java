@@ -1,6 +1,6 @@
 package dev.gosched.internal.sched;
 
-import static dev.gosched.internal.sched.queue.TimerHeap.NEVER;
+import static dev.gosched.internal.queue.TimerHeap.NEVER;
 
 import java.time.Instant;
 

@@ -1,7 +1,11 @@
 package dev.gosched.internal.sched;
 
-import dev.gosched.internal.jvm.MonitorWaits;
+import dev.gosched.internal.jvm.threads.MonitorWaits;
+import dev.gosched.internal.queue.TimerHeap;
 import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.ForkJoinPool;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,36 +20,49 @@ public abstract class Director implements SchedulerListener {
     private static final Settings SETTINGS =
             Settings.from(Map.of("gosched.procs", "1", "gosched.sysmon", "false", "gosched.switch", "park")::get);
 
+    // Plain: it is set before any directed M starts, and is of no concern to other threads.
+    private static boolean anyExists;
+
     private final Scheduler scheduler;
+    private final RunQueues queues;
     private final Processor p;
+    private Machine.@Nullable Entry inside;
     private final long seed;
     private final MonitorWaits monitorWaits = new MonitorWaits();
 
-    /** The seed is for the choices of select. */
-    protected Director(Clock clock, long seed) {
+    /**
+     * @param seed for the choices of select
+     * @param pool makes the form in which the JDK sees the scheduler
+     */
+    protected Director(Clock clock, long seed, Function<Scheduler, ForkJoinPool> pool) {
         this.scheduler = new Scheduler(SETTINGS, clock);
-        this.p = scheduler.processors.first();
+        this.queues = scheduler.queues();
+        this.p = scheduler.processors().getFirst();
         this.seed = seed;
+        scheduler.connect(pool.apply(scheduler), Poller.NONE, Preemptor.NONE);
+    }
+
+    /** Where a director may run another goroutine. Entering the gate is such a point already, so this is for code that does not. */
+    public static void switchPoint() {
+        if (anyExists && current() != null) Machine.checkpoint();
     }
 
     /** The director of the caller's M, if it has one. */
     public static @Nullable Director current() {
         Machine m = Machine.current();
-        return m == null ? null : m.scheduler.director;
+        return m == null ? null : m.scheduler().director();
     }
 
     /** Starts the M, with this goroutine ready. */
     protected final void start(Goroutine main) {
-        Caller.anyIsDirected = true;
-        scheduler.director = this;
+        anyExists = true;
+        scheduler.setDirector(this);
         scheduler.spawn(main);
     }
 
-    final void takeOver(Machine m) {
-        m.randomState = seed;
-        m.gate.raise(Gate.DIRECTED);
-
-        scheduler.machines.started(m);
+    final void takeOver(Machine.Entry entry) {
+        inside = entry;
+        reseed(seed);
         scheduler.setListener(this);
         direct();
     }
@@ -69,16 +86,16 @@ public abstract class Director implements SchedulerListener {
         monitorWaits.settle();
     }
 
-    /** A goroutine that has become ready, in no particular order.  */
+    /** A goroutine that has become ready, in no particular order. */
     protected final @Nullable Goroutine pollReady() {
         Goroutine g = p.pollLocal();
-        return g != null ? g : scheduler.global.poll();
+        return g != null ? g : queues.pollGlobal();
     }
 
     /** Runs a goroutine to its next switch point. */
     protected final void step(Goroutine g) {
         Machine.own().execute(g);
-        if (g.fiber != null) monitorWaits.noteStop(g.fiber.thread());
+        if (g.thread != null) monitorWaits.noteStop(g.thread.thread());
     }
 
     protected final boolean hasTimers() {
@@ -89,19 +106,11 @@ public abstract class Director implements SchedulerListener {
         return p.timers.earliest();
     }
 
-    protected final @Nullable Timeout pollDueTimer() {
-        return p.timers.pollDue(scheduler.clock.now());
+    protected final TimerHeap.@Nullable Entry pollDueTimer() {
+        return p.timers.pollDue(scheduler.now());
     }
 
-    protected final void fire(Timeout timer) {
-        Machine m = Machine.own();
-        m.gate.exit();
-        timer.fire(scheduler.clock.now());
-        m.enterGate();
-    }
-
-    /** Lets go of a goroutine that will never run again, so that it can be collected. */
-    protected final void abandon(Goroutine g) {
-        if (g.fiber != null) g.fiber.moveTo(null);
+    protected final void fire(TimerHeap.Entry timer) {
+        Objects.requireNonNull(inside).fire(timer, scheduler.now());
     }
 }

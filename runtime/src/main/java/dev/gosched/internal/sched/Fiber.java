@@ -1,9 +1,8 @@
 package dev.gosched.internal.sched;
 
-import dev.gosched.internal.jvm.Carrier;
 import dev.gosched.internal.jvm.Jdk;
-import dev.gosched.internal.jvm.VThread;
-import dev.gosched.internal.sched.queue.GlobalRunQueue.Stranded;
+import dev.gosched.internal.jvm.threads.Carrier;
+import dev.gosched.internal.jvm.threads.VThread;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
@@ -11,54 +10,47 @@ import org.jspecify.annotations.Nullable;
  * The virtual thread of one goroutine, which ends with it. gosched makes one when the goroutine first runs, or else
  * <em>adopts</em> a plain virtual thread that other code started.
  */
-public final class Fiber extends VThread implements Stranded<Goroutine> {
-
+public final class Fiber extends VThread {
     static {
-        Jdk.linkEarly(StandIn.class);
+        Jdk.linkEarly(Adopted.class);
     }
 
-    final Scheduler scheduler;
-    final Waiter waiter;
-
-    /** The code of an adopted thread. */
-    private final @Nullable Runnable adoptedTask;
-
+    private final Scheduler scheduler;
     private final Goroutine goroutine;
 
-    /** Set while its G is locked to its M. */
+    /** Set while the G is locked to its M. */
     volatile @Nullable ThreadLock threadLock;
 
     /** Roughly when it last left an M, on the scheduler's clock. */
     long stoppedAt;
 
-    // Guarded by the waiter's monitor.
-    private @Nullable FiberList list;
-    private boolean unlisted;
-
-    // Guarded by the list.
-    @Nullable
-    Fiber previousListed;
-
-    @Nullable
-    Fiber nextListed;
-
-    // Guarded by the global queue.
-    private @Nullable Stranded<Goroutine> nextStranded;
+    /** Where the waiting mechanism keeps this thread's waiter, so that blocking allocates only once. */
+    public @Nullable Object waiter;
 
     private Fiber(Scheduler scheduler, Goroutine goroutine) {
-        super(scheduler.pool, scheduler.settings.directSwitch());
+        super(scheduler.pool(), scheduler.settings().directSwitch());
         this.scheduler = scheduler;
-        this.waiter = new Waiter(thread(), this);
-        this.adoptedTask = null;
         this.goroutine = goroutine;
     }
 
     private Fiber(Scheduler scheduler, Runnable firstTask) {
         super(firstTask);
         this.scheduler = scheduler;
-        this.waiter = new Waiter(thread(), this);
-        this.adoptedTask = interpose();
-        this.goroutine = new StandIn(this);
+        this.goroutine = new Adopted(interpose());
+        goroutine.thread = this;
+    }
+
+    /** Makes the thread of a G that is about to run for the first time. */
+    static Fiber start(Scheduler scheduler, Goroutine g) {
+        Fiber fiber = new Fiber(scheduler, g);
+        g.start(fiber.thread());
+        g.thread = fiber;
+        return fiber;
+    }
+
+    /** Makes a goroutine of a plain virtual thread, given the task that the JDK submitted to start it. */
+    public static Goroutine adopt(Scheduler scheduler, Runnable firstTask) {
+        return new Fiber(scheduler, firstTask).goroutine;
     }
 
     /** The fiber of the calling thread, or null if gosched does not schedule it. */
@@ -70,25 +62,13 @@ public final class Fiber extends VThread implements Stranded<Goroutine> {
         return (Fiber) VThread.of(thread);
     }
 
-    /** Makes the thread of a G that is about to run for the first time. */
-    static Fiber start(Scheduler scheduler, Goroutine g) {
-        Fiber fiber = new Fiber(scheduler, g);
-        Scope.THREADS.start(fiber.thread());
-        g.fiber = fiber;
-        return fiber;
+    /** Null if the G has not started. */
+    public static @Nullable Fiber of(Goroutine g) {
+        return (Fiber) g.thread;
     }
 
-    static Fiber adopt(Scheduler scheduler, Runnable firstTask) {
-        return new Fiber(scheduler, firstTask);
-    }
-
-    /** The G that it runs. */
     public Goroutine goroutine() {
         return goroutine;
-    }
-
-    public Waiter waiter() {
-        return waiter;
     }
 
     public Scheduler scheduler() {
@@ -96,7 +76,12 @@ public final class Fiber extends VThread implements Stranded<Goroutine> {
     }
 
     public boolean isAdopted() {
-        return adoptedTask != null;
+        return goroutine instanceof Adopted;
+    }
+
+    /** Whether a {@link Director} decides when it runs. */
+    public boolean isDirected() {
+        return scheduler.director() != null;
     }
 
     public long stoppedAt() {
@@ -104,83 +89,18 @@ public final class Fiber extends VThread implements Stranded<Goroutine> {
     }
 
     @Override
-    public Goroutine strandedItem() {
-        return goroutine;
-    }
-
-    @Override
-    public @Nullable Stranded<Goroutine> nextStranded() {
-        return nextStranded;
-    }
-
-    @Override
-    public void setNextStranded(@Nullable Stranded<Goroutine> next) {
-        nextStranded = next;
-    }
-
-    // The life of the thread
-
-    @Override
     public void run() {
         try {
-            if (adoptedTask != null) adoptedTask.run();
-            else runGoroutine();
+            goroutine.run();
         } finally {
             ThreadLock lock = threadLock;
             if (lock != null) lock.abandon();
         }
     }
 
-    private void runGoroutine() {
-        try {
-            FiberList home = goroutine.scope.localList();
-            moveTo(home);
-            if (goroutine.scope.isCancelled()) evictFrom(home);
-            goroutine.run();
-        } catch (Throwable failure) {
-            try {
-                goroutine.scope.failed(failure);
-            } catch (Throwable noRoomToReport) {
-                // Not even a stack trace could be printed. The thread must still leave its scope.
-            }
-        } finally {
-            moveTo(null);
-        }
-    }
-
-    void moveTo(@Nullable FiberList target) {
-        synchronized (waiter) {
-            if (list != null && !unlisted) list.remove(this);
-            unlisted = false;
-            list = target;
-            if (target != null) target.add(this);
-        }
-    }
-
-    /** Leaves its list, or comes back to it unless it has moved on; see {@link Unlisting}. */
-    void setUnlisted(boolean value) {
-        synchronized (waiter) {
-            if (list == null || unlisted == value) return;
-            if (value) list.remove(this);
-            else list.add(this);
-            unlisted = value;
-        }
-    }
-
-    /** Interrupts the fiber for its scope's cancellation, unless it has moved on. */
-    void evictFrom(FiberList cancelled) {
-        synchronized (waiter) {
-            if (list != cancelled) return;
-            moveTo(Scope.ROOT.localList());
-            thread().interrupt();
-        }
-    }
-
-    // Parking and waking
-
     /** Like {@code LockSupport.park}, for the fiber's own thread. It does not fail for want of memory or stack. */
-    void park() {
-        if (prepareToPark()) finishPark(leave());
+    public void park() {
+        if (prepareToPark() && !leave()) parkPinned();
     }
 
     /** False if the park is over already. */
@@ -194,32 +114,28 @@ public final class Fiber extends VThread implements Stranded<Goroutine> {
         return true;
     }
 
-    private void finishPark(boolean left) {
-        if (left) return;
-        stay();
-        parkInPlace();
-    }
-
     private void parkThroughJdk() {
-        if (scheduler.director != null) scheduler.director.beforePark();
+        Director director = scheduler.director();
+        if (director != null) director.beforePark();
         try {
-            if (threadLock != null) parkInPlace();
+            if (threadLock != null) parkPinned();
             else LockSupport.park();
         } catch (StackOverflowError tooDeepToSave) {
-            parkInPlace();
+            parkPinned();
         }
     }
 
     /** Blocks the M, for a thread that is pinned or whose stack cannot be saved, and lets another M have the P. */
-    private void parkInPlace() {
+    private void parkPinned() {
+        stay();
         Carrier.pin();
         try {
-            Caller.beforeBlocking();
+            Machine.beforeBlocking();
             LockSupport.park();
         } finally {
             Carrier.unpin();
         }
-        Caller.checkpoint();
+        Machine.checkpoint();
     }
 
     /** Lets other goroutines run, unless the thread is pinned or its stack cannot be saved. */
@@ -238,31 +154,35 @@ public final class Fiber extends VThread implements Stranded<Goroutine> {
         try {
             if (lock != null) lock.yieldNow();
             else Thread.yield();
-        } catch (StackOverflowError | OutOfMemoryError cannotSaveTheStack) {
+        } catch (VirtualMachineError cannotSaveTheStack) {
             // It runs on.
         }
     }
 
-    /** Like {@code LockSupport.unpark}. If the look at the state is stale, the M that finds the entry unparks it. */
-    void wake() {
-        if (scheduler.settings.directSwitch() && isParked()) {
+    /**
+     * Like {@code LockSupport.unpark}, but a parked thread is only queued, which spares the waker an atomic operation. If it
+     * has woken meanwhile, the M that finds the entry cannot claim it and unparks it instead.
+     */
+    public void wake() {
+        if (switchesDirectly() && isParked()) {
             scheduler.ready(goroutine);
             return;
         }
         unpark();
-        Caller.switchPoint();
+        Director.switchPoint();
     }
 
-    /** What a queue holds for an adopted thread, which runs its own code. */
-    private static final class StandIn extends Goroutine {
-        StandIn(Fiber fiber) {
-            super(Scope.ROOT);
-            this.fiber = fiber;
+    /** The G of an adopted thread. */
+    private static final class Adopted extends Goroutine {
+        private final Runnable task;
+
+        Adopted(Runnable task) {
+            this.task = task;
         }
 
         @Override
         protected void run() {
-            throw new AssertionError("a stand-in has no code");
+            task.run();
         }
     }
 }

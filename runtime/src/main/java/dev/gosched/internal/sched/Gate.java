@@ -1,9 +1,9 @@
 package dev.gosched.internal.sched;
 
-import dev.gosched.internal.jvm.Carrier;
-import dev.gosched.internal.jvm.ProcessFence;
-import dev.gosched.internal.sched.queue.Handles;
-import dev.gosched.internal.sched.queue.Padded;
+import dev.gosched.internal.jvm.Backoff;
+import dev.gosched.internal.os.ProcessFence;
+import dev.gosched.internal.queue.Handles;
+import dev.gosched.internal.queue.Padded;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 
@@ -19,11 +19,8 @@ import java.lang.invoke.VarHandle;
 final class Gate extends Padded {
     private static final int CLAIMED = 2;
 
-    /** The M has no P. */
+    /** The M has no P, so its G should give way at its next channel operation, select or spawn. */
     static final int DETACHED = 4;
-
-    /** The running G is a hog, and should give way at its next channel operation, select or spawn. */
-    static final int YIELD = 8;
 
     /** The M has a {@link Director}, so its G gives way at every such point. */
     static final int DIRECTED = 128;
@@ -57,7 +54,7 @@ final class Gate extends Padded {
         if (depth > 1) return false;
         while (has(CLAIMED)) {
             DEPTH.setRelease(this, 0);
-            for (int attempts = 0; has(CLAIMED); attempts++) Carrier.backOff(attempts);
+            for (int attempts = 0; has(CLAIMED); attempts++) Backoff.pause(attempts);
             DEPTH.setOpaque(this, 1); // as in tryEnter: an access of a new kind would need memory to link
             VarHandle.fullFence();
         }

@@ -1,38 +1,36 @@
 package dev.gosched.internal.sched;
 
+import dev.gosched.internal.jvm.threads.VThread;
+import dev.gosched.internal.queue.GlobalRunQueue;
 import org.jspecify.annotations.Nullable;
 
-/** A G: a small record of work to do. It has no stack until it first runs and gets a {@link Fiber}. */
-public abstract class Goroutine {
-    final Scope scope;
+/** A G: a small record of work to do. It has no thread and no stack until it first runs. */
+public abstract class Goroutine extends GlobalRunQueue.Item {
     long id;
 
-    /** Set once, when it starts. It stays set, so a stale queue entry cannot start the G again. */
+    /** Its {@code Fiber}, from when it starts. It stays set, so a second entry in a queue cannot start the G again. */
     @Nullable
-    Fiber fiber;
+    VThread thread;
 
-    protected Goroutine(Scope scope) {
-        this.scope = scope;
+    /** Called once, on the G's own thread. */
+    protected abstract void run();
+
+    /** Starts the thread that was made for the G. By default the JDK keeps track of it. */
+    protected void start(Thread own) {
+        own.start();
     }
-
-    /** Called once, on the G's thread. */
-    protected abstract void run() throws Throwable;
 
     /** Unique within its scheduler, from 1. */
     public final long id() {
         return id;
     }
 
+    public final boolean hasStarted() {
+        return thread != null;
+    }
+
     /** The class of the user's code that it runs, or null if it stands for a plain virtual thread. For observers. */
     public @Nullable Class<?> origin() {
         return null;
-    }
-
-    public final Scope scope() {
-        return scope;
-    }
-
-    public final @Nullable Fiber fiber() {
-        return fiber;
     }
 }

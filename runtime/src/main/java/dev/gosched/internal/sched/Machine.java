@@ -1,56 +1,64 @@
 package dev.gosched.internal.sched;
 
-import static dev.gosched.internal.sched.queue.TimerHeap.NEVER;
+import static dev.gosched.internal.queue.TimerHeap.NEVER;
+import static dev.gosched.internal.sched.MachineState.ACTIVE;
+import static dev.gosched.internal.sched.MachineState.BLOCKED;
+import static dev.gosched.internal.sched.MachineState.ENDED;
+import static dev.gosched.internal.sched.MachineState.IDLE;
+import static dev.gosched.internal.sched.MachineState.PREEMPTED;
 
-import dev.gosched.internal.jvm.Carrier;
-import dev.gosched.internal.jvm.OsThread;
-import dev.gosched.internal.jvm.VThread;
+import com.google.errorprone.annotations.MustBeClosed;
+import dev.gosched.internal.jvm.ServiceThreads;
+import dev.gosched.internal.jvm.threads.Carrier;
+import dev.gosched.internal.jvm.threads.VThread;
+import dev.gosched.internal.os.Os;
+import dev.gosched.internal.os.OsThread;
+import dev.gosched.internal.queue.IdleProtocol;
+import dev.gosched.internal.queue.TimerHeap;
 import dev.gosched.internal.sched.SchedulerListener.Stop;
-import dev.gosched.internal.sched.queue.IdleProtocol;
 import java.util.Objects;
-import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An M: an OS thread that runs goroutines while it holds a P. Its own loop runs inside its {@link Gate}; user code, and
- * JDK code that could block, runs outside, where the P may be taken at any moment.
+ * An M: an OS thread that runs goroutines while it holds a P. Its own loop runs inside its {@link Gate}. User code, and JDK
+ * code that could block, runs outside, where the P may be taken at any moment. Other classes pass the gate only through an
+ * {@link Entry} or a {@link Claim}, in a try-with-resources statement.
  */
 public final class Machine extends Carrier {
-    private static final long FAILURE_PAUSE_NANOS = 50_000_000;
-
-    final Scheduler scheduler;
-    final Gate gate = new Gate();
-    final IdleProtocol.Worker<Processor> worker = new IdleProtocol.Worker<>(this, true);
-    final WorkFinder finder;
-    final Netpoller.Turn pollingTurn = new Netpoller.Turn();
+    private final Scheduler scheduler;
+    private final IdleProtocol<Processor> idle;
+    private final Preemptor preemptor;
+    private final WorkFinder finder;
+    private final Gate gate = new Gate();
+    private final Entry entry = new Entry();
+    private final Claim claim = new Claim();
+    private final IdleProtocol.Worker<Processor> worker = new IdleProtocol.Worker<>(this, true);
     private final int number;
+
+    final Poller.Session polling;
     long randomState = System.nanoTime();
 
-    // Written by the M inside its gate, by the holder of a claim, or, while the M is preempted, under the hogs' lock.
+    /** Set when a G ended while locked to it. The OS thread may be in any state, so it runs no other G. */
+    boolean mustEnd;
+
+    private volatile MachineState state = IDLE;
     private volatile @Nullable Processor processor;
-    private @Nullable Processor lastProcessor;
+    private Processor lastProcessor;
     private int detachments;
-
-    /** Its place among the preempted, while its G waits there still mounted. */
-    volatile HogQueue.@Nullable Hog hog;
-
-    /** Whether a G ended while locked to it. The OS thread may be in any state, so it runs no other G. */
-    boolean tainted;
-
-    /** Null until the thread has started. */
-    volatile @Nullable OsThread os;
-
-    /** For sysmon: this M's processor time when it was first seen running with no P, or 0. */
-    long strayingSince;
+    private boolean reportsNextStop;
+    private volatile @Nullable OsThread os;
 
     /** For the tracer, which uses it only on this M. */
     public @Nullable Object traceBuffer;
 
     Machine(Scheduler scheduler, int number, Processor first) {
-        super(scheduler.pool, "gosched-M".concat(Integer.toString(number)));
+        super(scheduler.pool(), "gosched-M".concat(Integer.toString(number)));
         this.scheduler = scheduler;
+        this.idle = scheduler.idle();
+        this.preemptor = scheduler.preemptor();
+        this.polling = scheduler.openPolling(this);
         this.number = number;
-        this.finder = new WorkFinder(this);
+        this.finder = new WorkFinder(entry, worker);
         this.lastProcessor = first;
     }
 
@@ -59,7 +67,7 @@ public final class Machine extends Carrier {
         return Carrier.current() instanceof Machine m ? m : null;
     }
 
-    /** For a caller that is on a fiber. */
+    /** For a caller that is on an M. */
     static Machine own() {
         return (Machine) Carrier.current();
     }
@@ -82,14 +90,32 @@ public final class Machine extends Carrier {
         return detachments;
     }
 
-    /** Whether its G waits among the hogs. */
     public boolean isPreempted() {
-        return hog != null;
+        return state == PREEMPTED;
+    }
+
+    public boolean isBlocked() {
+        return state == BLOCKED;
+    }
+
+    /** Whether an outsider holds its gate, which stops it as if it were blocked. */
+    public boolean isClaimed() {
+        return gate.isClaimed();
+    }
+
+    /** Null until the thread has started. */
+    public @Nullable OsThread os() {
+        return os;
     }
 
     /** The fiber that it is running. Racy unless the M is the caller's, or its gate is claimed. */
     public @Nullable Fiber mounted() {
         return (Fiber) VThread.on(this);
+    }
+
+    /** How often it has had to fence for itself at its gate. A hint. */
+    public long fences() {
+        return gate.fences;
     }
 
     /** A linear congruential generator, of which only the high bits are any good. */
@@ -100,76 +126,204 @@ public final class Machine extends Carrier {
 
     // The gate
 
-    /** Enters the gate of the caller's M, if it is on one. The caller must not block or unmount before {@link #exit}. */
-    public static @Nullable Machine enter() {
-        Machine m = current();
-        if (m != null) m.enterGate();
-        return m;
+    /** The M's own stay inside its gate, during which it must not block or unmount. */
+    public final class Entry implements AutoCloseable {
+        private Entry() {}
+
+        public Machine machine() {
+            return Machine.this;
+        }
+
+        public @Nullable Processor processor() {
+            return processor;
+        }
+
+        /** Gives up the P between two goroutines, for the caller to pass on. */
+        public Processor giveUpProcessor() {
+            return detach(IDLE);
+        }
+
+        /** Has the preemptor told when the G that runs next stops. */
+        public void reportNextStop() {
+            reportsNextStop = true;
+        }
+
+        /** Fires a timer outside the gate, since the JDK's take monitors. It holds up the M until there is memory. */
+        void fire(TimerHeap.Entry timer, long now) {
+            gate.exit();
+            for (boolean fired = false; !fired; ) {
+                try {
+                    timer.fire(now);
+                    fired = true;
+                } catch (OutOfMemoryError e) {
+                    ServiceThreads.survive(e);
+                }
+            }
+            enterGate();
+        }
+
+        @Override
+        public void close() {
+            gate.exit();
+        }
     }
 
-    static Machine enterOwn() {
-        Machine m = own();
+    /** Another thread's hold on the M, which stays outside its gate, and so on its present G, until this is closed. */
+    public final class Claim implements AutoCloseable {
+        private Claim() {}
+
+        /** Passes the P of a blocked M on. */
+        public void handOff() {
+            Machine.this.handOff();
+        }
+
+        /** Has the preemptor told when the present G stops. */
+        public void reportNextStop() {
+            reportsNextStop = true;
+        }
+
+        /** Makes the M wait for {@link #resume}, and returns the P that it held, if any. */
+        public @Nullable Processor preempt() {
+            assert reportsNextStop;
+            if (state == ACTIVE) return detach(PREEMPTED);
+            moveTo(PREEMPTED);
+            return null;
+        }
+
+        /** For an M whose G has come back from blocking. False if no P is idle. */
+        public boolean takeIdleProcessor() {
+            return Machine.this.takeIdleProcessor();
+        }
+
+        @Override
+        public void close() {
+            gate.endClaim();
+        }
+    }
+
+    /** Enters the gate of the caller's M. Null if the caller is on none. */
+    @MustBeClosed
+    public static @Nullable Entry enter() {
+        Machine m = current();
+        if (m == null) return null;
         m.enterGate();
-        return m;
+        return m.entry;
     }
 
-    /** Like {@link #enter}, but a G that has lost its P or outrun its slice gives way first. */
-    public static @Nullable Machine enterOrYield() {
+    /** Like {@link #enter}, but a G that has lost its P gives way first. */
+    @MustBeClosed
+    public static @Nullable Entry enterOrYield() {
         Machine m = current();
-        return m == null || m.gate.tryEnter() ? m : m.heedSignals();
+        if (m == null) return null;
+        return m.gate.tryEnter() ? m.entry : m.heedSignals();
     }
 
-    public static void exit(@Nullable Machine m) {
+    /** Closes the caller's entry, for a lock whose two ends are different methods. */
+    public static void exit() {
+        Machine m = current();
         if (m != null) m.gate.exit();
     }
 
-    void enterGate() {
+    /** Gives way if the calling goroutine has lost its P. */
+    public static void checkpoint() {
+        try (Entry _ = enterOrYield()) {
+            // Entering does it.
+        }
+    }
+
+    /** Hands the caller's P off, if it has one. {@link #checkpoint} gets one back. */
+    public static void beforeBlocking() {
+        try (Entry inside = enter()) {
+            if (inside != null && inside.machine().scheduler.director() == null)
+                inside.machine().handOff();
+        }
+    }
+
+    /** Null if the M is inside its gate, or somebody else has claimed it. */
+    @MustBeClosed
+    public @Nullable Claim tryClaim() {
+        return gate.tryClaim() ? claim : null;
+    }
+
+    private void enterGate() {
         if (!gate.tryEnter()) finishEntry();
     }
 
     private void finishEntry() {
-        // The hog is read first: whoever resumes one gives the P and then clears it.
-        if (gate.settle() && hog == null && processor == null) {
-            Processor p = scheduler.idle.tryAcquire(lastProcessor);
-            if (p != null) attach(p);
-        }
+        if (gate.settle() && state == BLOCKED) takeIdleProcessor();
     }
 
-    private Machine heedSignals() {
+    private Entry heedSignals() {
         finishEntry();
-        Fiber fiber =
-                gate.isOutermost() && gate.has(Gate.DETACHED | Gate.YIELD | Gate.DIRECTED) ? Fiber.current() : null;
-        if (fiber == null) return this;
+        Fiber fiber = gate.isOutermost() && gate.has(Gate.DETACHED | Gate.DIRECTED) ? Fiber.current() : null;
+        if (fiber == null) return entry;
         gate.exit();
         fiber.yieldNow();
-        return enterOwn();
+        Machine next = own();
+        next.enterGate();
+        return next.entry;
     }
 
     // Holding a P
 
-    void attach(Processor p) {
-        p.handTo(this);
-        gate.clear(Gate.DETACHED | Gate.YIELD);
+    /** Gives a P to an M that waits for one with its G still mounted. */
+    public void resume(Processor p, Goroutine g) {
+        attach(p);
+        SchedulerListener listener = scheduler.listener();
+        if (listener != null) listener.running(this, p, g);
+    }
+
+    /** For a G that keeps its M but waits for a P. Returns the P that the M held, if any. */
+    @Nullable
+    Processor stepAside() {
+        if (reportsNextStop) reportStop(false);
+        return state == ACTIVE ? detach(BLOCKED) : null;
+    }
+
+    private void handOff() {
+        Processor p = stepAside();
+        if (p != null) scheduler.handOff(this, p);
+    }
+
+    private boolean takeIdleProcessor() {
+        Processor p = idle.tryAcquire(lastProcessor);
+        if (p != null) attach(p);
+        return p != null;
+    }
+
+    private void attach(Processor p) {
+        p.acquire(this, scheduler.now());
+        SchedulerListener listener = scheduler.listener();
+        if (listener != null) listener.acquired(this, p);
+        gate.clear(Gate.DETACHED);
+        moveTo(ACTIVE);
         processor = p; // last, since the M may be running and give it up again at once
     }
 
-    /** Gives up the P, and returns it. */
-    @Nullable
-    Processor detach() {
-        Processor p = processor;
-        if (p == null || gate.has(Gate.DIRECTED)) return null;
+    private Processor detach(MachineState next) {
+        Processor p = Objects.requireNonNull(processor);
         gate.raise(Gate.DETACHED);
         processor = null;
+        moveTo(next);
         lastProcessor = p;
         detachments++;
-        p.handTo(null);
+        p.release();
+        SchedulerListener listener = scheduler.listener();
+        if (listener != null) listener.released(this, p);
         return p;
     }
 
-    /** Tells the watcher of timers that were armed on the way to parking, which is left as late as possible. */
-    private void announceTimers() {
-        Processor p = processor;
-        if (p != null) scheduler.idle.wakeBy(p.timers.earliest());
+    private void moveTo(MachineState next) {
+        assert state.leadsTo(next) : getName() + " cannot go from " + state + " to " + next;
+        state = next;
+    }
+
+    /** Tells the preemptor that the G which it follows has stopped or blocked. True if the preemptor keeps the G. */
+    private boolean reportStop(boolean yielded) {
+        reportsNextStop = false;
+        boolean kept = preemptor.stopped(this, yielded);
+        if (state == PREEMPTED) moveTo(BLOCKED);
+        return kept;
     }
 
     // The loop
@@ -177,80 +331,86 @@ public final class Machine extends Carrier {
     @Override
     public void run() {
         gate.tryEnter();
-        if (lastProcessor != null) attach(lastProcessor);
+        attach(lastProcessor);
         try {
-            if (scheduler.director != null) {
-                scheduler.director.takeOver(this);
-                return;
-            }
-            while (!isFinished()) {
-                try {
-                    if (os == null) introduceItself();
-                    schedule();
-                } catch (Throwable failure) {
-                    survive(failure);
-                }
+            Director director = scheduler.director();
+            if (director == null) {
+                scheduleUntilFinished();
+            } else {
+                gate.raise(Gate.DIRECTED);
+                scheduler.machineStarted(this);
+                director.takeOver(entry);
             }
         } finally {
-            pollingTurn.end();
-            scheduler.machines.ended(this);
+            polling.close();
+            scheduler.machineEnded(this);
         }
+    }
+
+    private void scheduleUntilFinished() {
+        while (!mustEnd && !worker.hasExpired()) {
+            try {
+                if (os == null) introduceItself();
+                carry();
+                if (!mustEnd) rest();
+            } catch (Throwable failure) {
+                gate.recover();
+                ServiceThreads.survive(failure);
+                enterGate();
+            }
+        }
+        if (state == BLOCKED) moveTo(IDLE);
+        moveTo(ENDED);
     }
 
     private void introduceItself() {
         gate.exit();
-        scheduler.machines.started(this);
-        os = OsThread.current();
+        scheduler.machineStarted(this);
+        os = Os.CURRENT.currentThread();
         enterGate();
     }
 
-    private void schedule() {
-        do {
-            carry();
-            if (!tainted) rest();
-        } while (!isFinished());
-    }
-
-    private boolean isFinished() {
-        return tainted || worker.hasExpired();
-    }
-
     private void rest() {
-        Processor p = detach();
-
-        Processor granted = scheduler.idle.rest(worker, p, p == null ? NEVER : finder.nextLookout());
+        if (state == BLOCKED) moveTo(IDLE);
+        Processor p = state == ACTIVE ? detach(IDLE) : null;
+        Processor granted = idle.rest(worker, p, p == null ? NEVER : finder.nextLookout());
         if (granted != null) attach(granted);
-        if (scheduler.netpoller.hasEvents(pollingTurn)) finder.deliverSocketEvents();
+        polling.deliver();
     }
 
     @Override
     protected @Nullable VThread claimNext(@Nullable VThread stopped) {
         if (stopped instanceof Fiber fiber) afterStop(fiber);
-        for (Goroutine g; (g = finder.findRunnable()) != null; ) {
-            Fiber fiber = claim(g, Objects.requireNonNull(processor));
+        while (true) {
+            if (reportsNextStop) reportStop(false); // the preemptor's G could not be run after all
+            Goroutine g = finder.findRunnable();
+            if (g == null) return null;
+            Fiber fiber = dispatch(g, Objects.requireNonNull(processor));
             if (fiber != null) return fiber;
         }
-        return null;
     }
 
     /** Runs one G until it stops, for a {@link Director}. */
     void execute(Goroutine g) {
-        Fiber fiber = claim(g, Objects.requireNonNull(processor));
+        Fiber fiber = dispatch(g, Objects.requireNonNull(processor));
         if (fiber == null) return;
         carry(fiber);
         afterStop(fiber);
     }
 
-    private @Nullable Fiber claim(Goroutine g, Processor p) {
-        if (worker.isSpinning()) scheduler.idle.stopSpinning(worker);
-        Fiber fiber = g.fiber != null ? g.fiber : startFiber(g, p);
+    /** Claims the G's thread and leaves the gate to run it. Null, and still inside, if the thread cannot run now. */
+    private @Nullable Fiber dispatch(Goroutine g, Processor p) {
+        if (worker.isSpinning()) idle.stopSpinning(worker);
+        Fiber fiber = g.thread != null ? (Fiber) g.thread : startFiber(g, p);
         if (!fiber.claim()) {
             // A locked G that wants a P; or else a second entry, or a wake-up that came before the park was complete.
             ThreadLock lock = fiber.threadLock;
-            if (lock == null || !lock.receiveProcessorFrom(this)) fiber.unpark();
+            if (lock == null || !lock.receiveProcessorFrom(entry)) fiber.unpark();
             return null;
         }
-        dispatch(p, fiber.goroutine());
+        if (p.countDispatch()) idle.wakeBy(p.nextTimer());
+        SchedulerListener listener = scheduler.listener();
+        if (listener != null) listener.running(this, p, g);
         gate.exit();
         return fiber;
     }
@@ -259,67 +419,35 @@ public final class Machine extends Carrier {
         try {
             return Fiber.start(scheduler, g);
         } catch (OutOfMemoryError e) {
-            p.runQueue.putBack(g); // others go first, and may free some memory
+            p.runQueue.push(g); // others go first, and may free some memory
             throw e;
         }
-    }
-
-    /** Accounts for a G that is about to run here. */
-    private void dispatch(Processor p, Goroutine g) {
-        if (gate.has(Gate.YIELD)) gate.clear(Gate.YIELD);
-        if (p.countDispatch()) announceTimers();
-        SchedulerListener listener = scheduler.listener;
-        if (listener != null) listener.running(this, p, g);
     }
 
     private void afterStop(Fiber fiber) {
         // Waiting out a claim before the stop is published keeps a G that is being frozen from moving to another M.
         enterGate();
-        noteStop(fiber);
-        if (fiber.leftDirectly()) afterDirectStop(fiber);
-        else afterJdkStop(fiber);
-    }
-
-    private void afterDirectStop(Fiber fiber) {
         boolean yielding = fiber.isYielding();
-        if (!fiber.publishDirectStop(this)) return;
-        if (yielding) scheduler.requeue(this, fiber.goroutine());
-        else scheduler.ready(fiber.goroutine());
+        if (reportsNextStop && !yielding) reportStop(false);
+        scheduler.stopped(this, fiber, !yielding ? Stop.PARKED : state == PREEMPTED ? Stop.PREEMPTED : Stop.YIELDED);
+        if (!fiber.leftDirectly()) {
+            publishThroughJdk(fiber);
+        } else if (fiber.publishDirectStop(this)) {
+            if (yielding) requeue(fiber.goroutine());
+            else scheduler.ready(fiber.goroutine());
+        }
     }
 
-    private void afterJdkStop(Fiber fiber) {
-        if (fiber.isDone()) scheduler.ended(processor, fiber.goroutine());
-        publishOutsideGate(fiber);
-        Processor p = tainted ? detach() : null;
-        if (p != null) scheduler.idle.release(p);
-    }
-
-    private void publishOutsideGate(Fiber fiber) {
+    private void publishThroughJdk(Fiber fiber) {
         gate.exit();
         boolean runnable = fiber.publishJdkStop();
         enterGate();
-        if (runnable) scheduler.strand(fiber.goroutine());
+        if (runnable) scheduler.ready(fiber.goroutine());
+        if (mustEnd && state == ACTIVE) idle.release(detach(IDLE));
     }
 
-    private void noteStop(Fiber fiber) {
-        if (hog != null) scheduler.hogs.withdraw(this);
-        Processor p = processor;
-        fiber.stoppedAt = p != null ? p.recentTime : scheduler.clock.now();
-        SchedulerListener listener = scheduler.listener;
-        if (listener == null || fiber.isDone()) return;
-        Stop why = !fiber.isYielding() ? Stop.PARKED : gate.has(Gate.YIELD) ? Stop.PREEMPTED : Stop.YIELDED;
-        listener.stopped(this, fiber.goroutine(), why);
-    }
-
-    /** The scheduler itself can fail only for want of memory. The M keeps its P and tries again. */
-    private void survive(Throwable failure) {
-        gate.recover();
-        try {
-            if (!(failure instanceof OutOfMemoryError)) Uncaught.report(failure);
-        } catch (Throwable noRoomToReport) {
-            // If it happens again, there may be.
-        }
-        LockSupport.parkNanos(FAILURE_PAUSE_NANOS);
-        enterGate();
+    /** Queues a G that has just yielded here. One that gave way because it was preempted stays with the preemptor. */
+    void requeue(Goroutine g) {
+        if (!reportsNextStop || !reportStop(true)) scheduler.queueYielded(processor, g);
     }
 }

@@ -1,5 +1,7 @@
 package dev.gosched.internal.sched;
 
+import dev.gosched.internal.queue.LocalRunQueue;
+
 /**
  * What thieves have seen of a P. It is <em>brisk</em> while its goroutines wake one another every few microseconds or
  * faster. Those run several times slower split across two cores, so thieves leave them together, and take only what has
@@ -22,13 +24,18 @@ final class Pace {
 
     private static final long MAX_WAIT_NANOS = 50_000;
 
-    private final Processor p;
+    /** Counted by the P's holder: goroutines run, and times that a running one made another runnable. */
+    int dispatches;
+
+    int handOffs;
+
+    private final LocalRunQueue<?> queue;
     private volatile boolean brisk;
     private int mark;
     private long markedAt;
 
-    Pace(Processor p) {
-        this.p = p;
+    Pace(LocalRunQueue<?> queue) {
+        this.queue = queue;
     }
 
     boolean isBrisk() {
@@ -37,7 +44,7 @@ final class Pace {
 
     /** Whether thieves leave its queue to the lookout. */
     boolean isKeepingUp() {
-        return brisk && p.runQueue.size() <= MAX_QUEUE;
+        return brisk && queue.size() <= MAX_QUEUE;
     }
 
     void forget() {
@@ -49,8 +56,8 @@ final class Pace {
         boolean wasBrisk = brisk;
         long start = System.nanoTime();
         boolean isBrisk = handsOffBefore(start + (wasBrisk ? BRISK_GRACE_NANOS : GRACE_NANOS));
-        if (isBrisk && (!wasBrisk || p.runQueue.hasPassed(mark))) {
-            mark = p.runQueue.mark();
+        if (isBrisk && (!wasBrisk || queue.hasPassed(mark))) {
+            mark = queue.mark();
             markedAt = start;
         }
         if (isBrisk != wasBrisk) brisk = isBrisk;
@@ -58,15 +65,15 @@ final class Pace {
 
     /** Whether something has sat in the ring since an earlier look, behind a chain that keeps to {@code runnext}. */
     boolean isOverdue() {
-        return System.nanoTime() - markedAt > MAX_WAIT_NANOS && !p.runQueue.hasPassed(mark);
+        return System.nanoTime() - markedAt > MAX_WAIT_NANOS && !queue.hasPassed(mark);
     }
 
     private boolean handsOffBefore(long deadline) {
-        long dispatches = p.dispatches();
-        int handOffs = p.handOffs;
-        while (p.owner() != null && p.runQueue.size() <= MAX_QUEUE && System.nanoTime() - deadline < 0) {
+        int dispatchesBefore = dispatches;
+        int handOffsBefore = handOffs;
+        while (queue.size() <= MAX_QUEUE && System.nanoTime() - deadline < 0) {
             for (int i = 0; i < PAUSES_BETWEEN_LOOKS; i++) Thread.onSpinWait();
-            if (Math.min(p.dispatches() - dispatches, p.handOffs - handOffs) >= BRISK_HAND_OFFS) return true;
+            if (Math.min(dispatches - dispatchesBefore, handOffs - handOffsBefore) >= BRISK_HAND_OFFS) return true;
         }
         return false;
     }

@@ -1,13 +1,15 @@
 package dev.gosched.internal.sched;
 
-import static dev.gosched.internal.sched.queue.TimerHeap.NEVER;
+import static dev.gosched.internal.queue.TimerHeap.NEVER;
 
-import dev.gosched.internal.sched.queue.Handles;
-import dev.gosched.internal.sched.queue.LocalRunQueue;
-import dev.gosched.internal.sched.queue.Padded;
-import dev.gosched.internal.sched.queue.TimerHeap;
+import dev.gosched.internal.queue.GlobalRunQueue;
+import dev.gosched.internal.queue.Handles;
+import dev.gosched.internal.queue.LocalRunQueue;
+import dev.gosched.internal.queue.Padded;
+import dev.gosched.internal.queue.TimerHeap;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,16 +18,25 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Processor extends Padded {
     /** Request: a chain of {@code runnext} hand-offs has used up its slice. */
-    static final int END_SLICE = 1;
-
-    /** Request: hogs have waited long enough. */
-    static final int HOG_TURN = 2;
-
+    public static final int END_SLICE = 1;
+    /** Request: the preemptor's goroutines go next, ahead of the run queues. */
+    public static final int SERVE_PREEMPTED = 2;
     /** Request: the number of Ps has shrunk, and this one must stop. */
-    static final int RETIRE = 4;
+    public static final int RETIRE = 4;
 
-    /** Request: a G has lent this P to a due timer, and wants it back before the ring is served. */
-    static final int LENT = 8;
+    /** Whoever has the P changes this: its M, the holder of a claim on that M, or the thread that took it while free. */
+    private enum State {
+        /** No M has it. It is on the idle list, or on its way from one holder to the next. */
+        FREE,
+        /** One M runs goroutines with it. */
+        HELD,
+        /** It is out of service, and has no goroutines or timers. */
+        RETIRED;
+
+        boolean leadsTo(State next) {
+            return (this == FREE) != (next == FREE);
+        }
+    }
 
     private static final VarHandle REQUESTS = Handles.field(MethodHandles.lookup(), "requests", int.class);
     private static final VarHandle DISPATCHES = Handles.field(MethodHandles.lookup(), "dispatches", long.class);
@@ -39,18 +50,16 @@ public final class Processor extends Padded {
 
     private static final int ID_BATCH = 1024;
 
-    final Scheduler scheduler;
     final LocalRunQueue<Goroutine> runQueue;
-    final TimerHeap<Timeout> timers = new TimerHeap<>();
-    final Pace pace = new Pace(this);
-    final Retaker.Sample sample = new Retaker.Sample();
+    final TimerHeap<TimerHeap.Entry> timers = new TimerHeap<>();
+    final Pace pace;
+    private final Clock clock;
     private final int id;
 
     private volatile @Nullable Machine owner;
     private volatile int requests;
 
-    /** Whether it is out of service. Written by whoever holds it. */
-    volatile boolean retired = true;
+    private volatile State state = State.RETIRED;
 
     /** Time slices begun. A G from {@code runnext} inherits the slice of the one before. */
     long slices;
@@ -60,7 +69,7 @@ public final class Processor extends Padded {
 
     private int slicesUntilGlobal;
 
-    /** A time that has passed. Sysmon refreshes it too, so that a due timer is noticed whatever the stride. */
+    /** A time that has passed. */
     volatile long recentTime;
 
     private int clockStride = 1;
@@ -69,9 +78,6 @@ public final class Processor extends Padded {
     /** Whether a timer was armed that the watcher has not been told of. */
     boolean hasUnannouncedTimer;
 
-    /** The turn of a hog that it last granted. */
-    volatile HogQueue.@Nullable Turn turn;
-
     private long lastId;
     private int idsLeft;
 
@@ -79,13 +85,11 @@ public final class Processor extends Padded {
     long ended;
     long steals;
 
-    /** Times that a running G has made another runnable. */
-    int handOffs;
-
-    Processor(Scheduler scheduler, int id) {
-        this.scheduler = scheduler;
+    Processor(int id, GlobalRunQueue<Goroutine> overflow, Clock clock) {
         this.id = id;
-        this.runQueue = new LocalRunQueue<>(LocalRunQueue.CAPACITY, scheduler.global);
+        this.clock = clock;
+        this.runQueue = new LocalRunQueue<>(LocalRunQueue.CAPACITY, overflow);
+        this.pace = new Pace(runQueue);
     }
 
     public int id() {
@@ -123,31 +127,56 @@ public final class Processor extends Padded {
         return timers.size();
     }
 
-    void handTo(@Nullable Machine m) {
-        Machine previous = owner;
-        if (m != null) {
-            slices++;
-            dispatches++;
-            recentTime = scheduler.clock.now();
-        }
+    /** When its earliest timer is due. */
+    public long nextTimer() {
+        return timers.earliest();
+    }
+
+    /** Tells it the time, so that it notices a due timer however seldom it reads the clock. */
+    public void noteTime(long now) {
+        recentTime = now;
+    }
+
+    void acquire(Machine m, long now) {
+        moveTo(State.HELD);
+        slices++;
+        dispatches++;
+        recentTime = now;
         owner = m;
+    }
+
+    void release() {
+        moveTo(State.FREE);
+        owner = null;
         pace.forget();
-        SchedulerListener listener = scheduler.listener;
-        if (listener != null && m != null) listener.acquired(m, this);
-        else if (listener != null && previous != null) listener.released(previous, this);
+    }
+
+    boolean isRetired() {
+        return state == State.RETIRED;
+    }
+
+    void setRetired(boolean retired) {
+        assert state != State.HELD;
+        moveTo(retired ? State.RETIRED : State.FREE);
+    }
+
+    private void moveTo(State next) {
+        assert state.leadsTo(next) : "P" + id + " cannot go from " + state + " to " + next;
+        state = next;
     }
 
     /** True if there is a timer to announce. */
     boolean countDispatch() {
         dispatches++;
+        pace.dispatches++;
         if (!hasUnannouncedTimer) return false;
         hasUnannouncedTimer = false;
         return true;
     }
 
-    long newGoroutineId() {
+    long newGoroutineId(AtomicLong reservedIds) {
         if (idsLeft-- == 0) {
-            lastId = scheduler.reserveIds(ID_BATCH);
+            lastId = reservedIds.getAndAdd(ID_BATCH);
             idsLeft = ID_BATCH - 1;
         }
         return ++lastId;
@@ -159,16 +188,16 @@ public final class Processor extends Padded {
         return requests != 0;
     }
 
-    boolean isRequested(int request) {
+    public boolean isRequested(int request) {
         return (requests & request) != 0;
     }
 
-    void request(int request) {
+    public void request(int request) {
         REQUESTS.getAndBitwiseOr(this, request);
     }
 
     /** Clears a request, and says whether it had been made. */
-    boolean take(int request) {
+    public boolean take(int request) {
         return isRequested(request) && ((int) REQUESTS.getAndBitwiseAnd(this, ~request) & request) != 0;
     }
 
@@ -205,7 +234,7 @@ public final class Processor extends Padded {
     }
 
     long readClock() {
-        long now = scheduler.clock.now();
+        long now = clock.now();
         clockStride = now - recentTime < CLOCK_PRECISION_NANOS ? Math.min(2 * clockStride, MAX_CLOCK_STRIDE) : 1;
         clockCountdown = clockStride;
         recentTime = now;

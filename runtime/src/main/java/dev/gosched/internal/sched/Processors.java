@@ -1,44 +1,51 @@
 package dev.gosched.internal.sched;
 
-import static dev.gosched.internal.sched.queue.TimerHeap.NEVER;
+import static dev.gosched.internal.queue.TimerHeap.NEVER;
 
+import dev.gosched.internal.queue.IdleProtocol;
+import dev.gosched.internal.queue.StealOrder;
 import dev.gosched.internal.sched.SchedulerListener.Cause;
-import dev.gosched.internal.sched.queue.StealOrder;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantLock;
 
 /** A scheduler's Ps. Their number changes with no pause for those that stay: each P that goes is drained by its holder. */
-public final class Processors {
+final class Processors {
     private static final long RETIREMENT_POLL_NANOS = 100_000;
 
     /** The Ps in service, or still being drained. */
     @SuppressWarnings("ArrayRecordComponent")
     record Active(Processor[] array, StealOrder order) {}
 
-    private final Scheduler scheduler;
+    private final IdleProtocol<Processor> idle;
+    private final RunQueues queues;
+    private final Clock clock;
     private final ReentrantLock resizing = new ReentrantLock();
     private volatile Active active;
 
     // Retired Ps are kept for their counts, and for the next time the number grows.
     private volatile Processor[] everMade;
 
-    Processors(Scheduler scheduler) {
-        this.scheduler = scheduler;
-        this.everMade = new Processor[] {new Processor(scheduler, 0)};
+    private volatile boolean followsCpuLimit;
+
+    Processors(IdleProtocol<Processor> idle, RunQueues queues, Clock clock) {
+        this.idle = idle;
+        this.queues = queues;
+        this.clock = clock;
+        this.everMade = new Processor[] {queues.newProcessor(0, clock)};
         this.active = new Active(everMade, new StealOrder(1));
     }
 
-    public int count() {
+    int count() {
         return active.array.length;
     }
 
-    public List<Processor> inService() {
+    List<Processor> inService() {
         return List.of(active.array);
     }
 
-    public List<Processor> everMade() {
+    List<Processor> everMade() {
         return List.of(everMade);
     }
 
@@ -51,16 +58,10 @@ public final class Processors {
         return active.array[0];
     }
 
-    boolean anyHasSurplus() {
+    /** Whether any P's own queue holds something; if so asked, leaving aside what the lookout covers. */
+    boolean anyHasWork(boolean besidesLookout) {
         for (Processor p : active.array) {
-            if (p.runQueue.size() > 0) return true;
-        }
-        return false;
-    }
-
-    boolean anyHasWork() {
-        for (Processor p : active.array) {
-            if (!p.runQueue.isEmpty()) return true;
+            if (!p.runQueue.isEmpty() && !(besidesLookout && p.pace.isKeepingUp())) return true;
         }
         return false;
     }
@@ -78,24 +79,38 @@ public final class Processors {
         return next;
     }
 
-    /** Returns the old number, once no more than the new number run goroutines. */
-    int resize(int count) {
+    /**
+     * Returns the old number, once no more than the new number run goroutines.
+     *
+     * @param wanted the number that the program chose, or 0 to follow the CPU limit
+     */
+    int resize(int wanted) {
         resizing.lock();
         try {
-            int old = count();
-            if (count < old) shrink(count);
-            else grow(count);
-            return old;
+            followsCpuLimit = wanted == 0;
+            return resizeTo(followsCpuLimit ? Runtime.getRuntime().availableProcessors() : wanted);
         } finally {
             resizing.unlock();
         }
     }
 
-    /** Like {@link #resize}, unless the program has chosen a number meanwhile. */
-    void followCpuLimit(int cpus) {
+    int resizeTo(int count) {
+        int old = count();
+        if (count < old) shrink(count);
+        else grow(count);
+        return old;
+    }
+
+    /** Whether the number should follow the CPU limit, and no longer does. */
+    boolean lagsCpuLimit() {
+        return followsCpuLimit && !resizing.isLocked() && Runtime.getRuntime().availableProcessors() != count();
+    }
+
+    /** Does nothing if the program has chosen a number meanwhile. */
+    void followCpuLimit() {
         resizing.lock();
         try {
-            if (scheduler.followsCpuLimit()) resize(cpus);
+            if (followsCpuLimit) resize(0);
         } finally {
             resizing.unlock();
         }
@@ -103,20 +118,17 @@ public final class Processors {
 
     private void grow(int count) {
         Processor[] made = Arrays.copyOf(everMade, Math.max(count, everMade.length));
-        for (int id = everMade.length; id < count; id++) made[id] = new Processor(scheduler, id);
+        for (int id = everMade.length; id < count; id++) made[id] = queues.newProcessor(id, clock);
         everMade = made;
         activate(count);
-        Machine m = Machine.enter();
-        try {
-            scheduler.idle.reserve(count);
+        try (Machine.Entry _ = Machine.enter()) {
+            idle.reserve(count);
             for (int id = count - 1; id >= 0; id--) {
-                if (!made[id].retired) continue;
+                if (!made[id].isRetired()) continue;
                 made[id].take(Processor.RETIRE);
-                made[id].retired = false;
-                scheduler.idle.release(made[id]);
+                made[id].setRetired(false);
+                idle.release(made[id]);
             }
-        } finally {
-            Machine.exit(m);
         }
     }
 
@@ -125,13 +137,10 @@ public final class Processors {
         for (Processor p : leaving) p.request(Processor.RETIRE);
         boolean interrupted = false;
         while (true) {
-            Machine m = Machine.enter();
-            try {
-                for (Processor p : scheduler.idle.acquireAll(p -> p.id() >= count)) retire(p);
-            } finally {
-                Machine.exit(m);
+            try (Machine.Entry _ = Machine.enter()) {
+                for (Processor p : idle.acquireAll(p -> p.id() >= count)) retire(p);
             }
-            if (leaving.stream().allMatch(p -> p.retired)) break;
+            if (leaving.stream().allMatch(Processor::isRetired)) break;
             interrupted |= Thread.interrupted();
             LockSupport.parkNanos(RETIREMENT_POLL_NANOS); // also frees the caller's own P, which may be leaving
         }
@@ -144,25 +153,15 @@ public final class Processors {
         active = new Active(Arrays.copyOf(everMade, count), new StealOrder(count));
     }
 
-    /** Takes a P that the caller holds out of service. For want of memory it goes idle, and its next holder tries again. */
+    /** Takes a P that the caller has out of service. For want of memory it goes idle, and its next holder tries again. */
     void retire(Processor p) {
-        if (drain(p)) {
-            p.retired = true;
-            scheduler.idle.lookAgain();
-        } else {
-            scheduler.idle.release(p);
-        }
-    }
-
-    private boolean drain(Processor p) {
-        for (Goroutine g; (g = p.pollLocal()) != null; ) {
-            if (!scheduler.moveToGlobal(p, g, Cause.RETIRED)) return false;
-        }
+        for (Goroutine g; (g = p.pollLocal()) != null; ) queues.addGlobally(g, Cause.RETIRED);
         try {
             p.timers.moveAllTo(first().timers);
-            return true;
+            p.setRetired(true);
+            idle.lookAgain();
         } catch (OutOfMemoryError heapCannotGrow) {
-            return false;
+            idle.release(p);
         }
     }
 }

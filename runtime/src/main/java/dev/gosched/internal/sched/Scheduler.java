@@ -1,139 +1,67 @@
 package dev.gosched.internal.sched;
 
-import dev.gosched.internal.jvm.DefaultScheduler;
-import dev.gosched.internal.jvm.OsThread;
-import dev.gosched.internal.jvm.PlainThreads;
-import dev.gosched.internal.jvm.Preflight;
-import dev.gosched.internal.jvm.ProcessFence;
-import dev.gosched.internal.jvm.SocketHook;
+import static dev.gosched.internal.queue.TimerHeap.NEVER;
+
+import dev.gosched.internal.jvm.ServiceThreads;
 import dev.gosched.internal.jvm.StackRoom;
-import dev.gosched.internal.jvm.TrialRun;
+import dev.gosched.internal.jvm.threads.PlainThreads;
+import dev.gosched.internal.jvm.threads.VThread;
+import dev.gosched.internal.queue.IdleProtocol;
+import dev.gosched.internal.queue.Padded;
+import dev.gosched.internal.queue.TimerHeap;
 import dev.gosched.internal.sched.SchedulerListener.Cause;
 import dev.gosched.internal.sched.SchedulerListener.Stop;
-import dev.gosched.internal.sched.queue.GlobalRunQueue;
-import dev.gosched.internal.sched.queue.IdleProtocol;
-import dev.gosched.internal.sched.queue.Padded;
 import java.lang.invoke.VarHandle;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Objects;
+import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.LongAdder;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Ps, Ms and what they share, and the ways in which a goroutine becomes runnable. {@link WorkFinder} is the way out. */
+/** One set of Ps and Ms, and the way in for everything outside this package. Its Ms are daemons, and start on demand. */
 public final class Scheduler extends Padded {
-    // Set by the stress command. A constant, so that it costs nothing otherwise.
-    private static final boolean SHUFFLES = Boolean.getBoolean("gosched.shuffle");
+    private final Settings settings;
+    private final Clock clock;
+    private final IdleProtocol<Processor> idle;
+    private final RunQueues queues;
+    private final Processors processors;
+    private final Machines machines;
 
-    private static volatile @Nullable Scheduler shared;
-
-    final Settings settings;
-    final Clock clock;
-    final GlobalRunQueue<Goroutine> global = new GlobalRunQueue<>();
-    final HogQueue hogs;
-    final Processors processors;
-    final Machines machines;
-    final IdleProtocol<Processor> idle;
-    final JdkPool pool;
-    final Netpoller netpoller;
-    final Sysmon sysmon;
+    // Set once, before any goroutine is spawned.
+    private @Nullable ForkJoinPool pool;
+    private Poller poller = Poller.NONE;
+    private Preemptor preemptor = Preemptor.NONE;
+    private @Nullable Director director;
 
     // Plain, since it is read at every event. Ms see a change at their next switch.
-    @Nullable
-    SchedulerListener listener;
-
-    /** Hears only of hand-offs and preemptions, so it costs a switch nothing. */
-    volatile @Nullable SchedulerListener stallListener;
-
-    /** Null except in the test kit. */
-    @Nullable
-    Director director;
+    private @Nullable SchedulerListener listener;
+    private volatile @Nullable SchedulerListener stallListener;
 
     private final AtomicLong reservedIds = new AtomicLong();
     private final LongAdder spawnedWithoutP = new LongAdder();
     private final LongAdder endedWithoutP = new LongAdder();
-    private volatile boolean followsCpuLimit;
-    private boolean isJdkDefault;
+    private final LongAdder handOffs = new LongAdder();
+    private final LongAdder preemptions = new LongAdder();
 
-    /** Its threads are daemons, and its Ms start when there is work. */
+    /** It runs nothing until {@link #connect}. */
     public Scheduler(Settings settings, Clock clock) {
         this.settings = settings;
         this.clock = clock;
-        this.pool = new JdkPool(this);
-        this.netpoller = new Netpoller(this);
-        this.hogs = new HogQueue(this);
-        this.machines = new Machines(this);
-        this.idle = new IdleProtocol<>(new IdleHost(this), settings.idleTimeout());
-        this.processors = new Processors(this);
-        this.sysmon = new Sysmon(this);
-        followsCpuLimit = settings.procs() == 0;
-        processors.resize(followsCpuLimit ? Runtime.getRuntime().availableProcessors() : settings.procs());
-        if (settings.sysmon()) sysmon.start();
+        this.idle = new IdleProtocol<>(new IdleHost(), settings.idleTimeout());
+        this.queues = new RunQueues(idle);
+        this.machines = new Machines(settings.maxThreads());
+        this.processors = new Processors(idle, queues, clock);
+        processors.resize(settings.procs());
     }
 
-    /** The scheduler of the caller's M, or else the process's own, which starts on first use. */
-    public static Scheduler current() {
-        Machine m = Machine.current();
-        return m != null ? m.scheduler : shared();
-    }
-
-    public static Scheduler shared() {
-        Scheduler scheduler = shared;
-        return scheduler != null ? scheduler : startShared(false);
-    }
-
-    /** Starts the process's own scheduler in place of the JDK's pool, which is safe only before the program runs. */
-    public static void startAsJdkDefault() {
-        startShared(true);
-    }
-
-    private static synchronized Scheduler startShared(boolean asJdkDefault) {
-        Scheduler scheduler = shared;
-        if (scheduler != null) {
-            if (asJdkDefault) scheduler.becomeJdkDefault();
-            return scheduler;
-        }
-        Preflight preflight = Preflight.begin();
-        Settings settings = Settings.fromSystemProperties();
-        if (!settings.sysmon()) ProcessFence.link(); // or turning sysmon off would add a fence to every operation
-        scheduler = new Scheduler(settings, Clock.SYSTEM);
-        preflight.finish();
-        if (asJdkDefault) scheduler.becomeJdkDefault();
-        TrialRun.check(asJdkDefault ? null : scheduler.pool);
-        scheduler.forgetTrialRun();
-        shared = observed(scheduler);
-        return scheduler;
-    }
-
-    private void forgetTrialRun() {
-        reservedIds.set(0);
-        spawnedWithoutP.decrement();
-        endedWithoutP.decrement();
-    }
-
-    /** By name, since the observers are a layer above; a service loader would slow every start. */
-    @SuppressWarnings("unchecked")
-    private static Scheduler observed(Scheduler scheduler) {
-        try {
-            Class<?> observers = Class.forName("dev.gosched.internal.observe.Observers");
-            ((Consumer<Scheduler>) observers.getConstructor().newInstance()).accept(scheduler);
-            return scheduler;
-        } catch (ReflectiveOperationException e) {
-            throw new LinkageError("gosched's jar is incomplete", e);
-        }
-    }
-
-    boolean isShared() {
-        return this == shared;
-    }
-
-    private void becomeJdkDefault() {
-        if (isJdkDefault) return;
-        isJdkDefault = true;
-        DefaultScheduler.replaceWith(pool);
-        if (OsThread.LINUX) SocketHook.install(netpoller.descriptors);
+    /** @param pool the form in which the JDK hands this scheduler its virtual threads */
+    public void connect(ForkJoinPool pool, Poller poller, Preemptor preemptor) {
+        this.pool = pool;
+        this.poller = poller;
+        this.preemptor = preemptor;
     }
 
     // Making goroutines runnable
@@ -141,152 +69,79 @@ public final class Scheduler extends Padded {
     /** Starts a goroutine, from any thread. */
     public void spawn(Goroutine g) {
         StackRoom.check();
-        Machine m = Machine.enterOrYield();
-        Processor p = processorOf(m);
-        try {
-            g.id = p != null ? p.newGoroutineId() : reserveIds(1) + 1;
-            countSpawned(p, 1);
-            try {
-                enqueue(m, p, g, Cause.SPAWNED);
-            } catch (OutOfMemoryError notQueued) {
-                countSpawned(p, -1);
-                throw notQueued;
-            }
-        } finally {
-            Machine.exit(m);
+        try (Machine.Entry inside = Machine.enterOrYield()) {
+            Processor p = processorOf(inside);
+            g.id = p != null ? p.newGoroutineId(reservedIds) : reservedIds.incrementAndGet();
+            if (p != null) p.spawned++;
+            else spawnedWithoutP.increment();
+            queues.add(p, g, Cause.SPAWNED);
         }
-        Caller.switchPoint();
+        Director.switchPoint();
     }
 
     /** An unstarted virtual thread, which becomes a goroutine when it starts. */
     public Thread newThread(Runnable task) {
-        return PlainThreads.create(pool, task);
+        return PlainThreads.create(pool(), task);
     }
 
-    /** Queues a G that was waiting, from any thread, even with no memory. */
-    void ready(Goroutine g) {
-        Machine m = Machine.enter();
-        try {
-            enqueue(m, processorOf(m), g, Cause.WOKEN);
-        } catch (OutOfMemoryError queueCannotGrow) {
-            strand(g);
-        } finally {
-            Machine.exit(m);
+    /** Queues a G that was waiting, from any thread. It needs no memory. */
+    public void ready(Goroutine g) {
+        try (Machine.Entry inside = Machine.enter()) {
+            queues.add(processorOf(inside), g, Cause.WOKEN);
         }
     }
 
-    /** Queues a G that has started, with no memory. */
-    void strand(Goroutine g) {
-        global.addStranded(Objects.requireNonNull(g.fiber));
-        idle.wake();
-    }
-
-    private @Nullable Processor processorOf(@Nullable Machine m) {
-        return m != null && m.scheduler == this ? m.processor() : null;
-    }
-
-    private void enqueue(@Nullable Machine m, @Nullable Processor p, Goroutine g, Cause cause) {
-        if (m == null || p == null) queueGlobally(g, cause);
-        else if (SHUFFLES && m.random(2) == 0) queueAnywhere(m, p, g, cause);
-        else if (Thread.currentThread() != m) handOff(p, g, cause);
-        else if (m.finder.continuesBatch()) queueLast(p, g, cause);
-        else if (queueNext(p, g, cause)) idle.wake(); // between two Gs, so this M is about to run the new one
-    }
-
-    /** Reaches orders of execution that the usual rules make rare. */
-    private void queueAnywhere(Machine m, Processor p, Goroutine g, Cause cause) {
-        if (m.random(2) == 0) {
-            queueGlobally(g, cause);
-        } else {
-            queueLast(p, g, cause);
-            VarHandle.fullFence();
-            idle.wake();
+    /** Queues a thread that the JDK has made runnable. The caller is pinned or between goroutines. */
+    public void submitted(Fiber fiber) {
+        if (fiber.hasYielded() && Thread.currentThread() instanceof Machine m) {
+            try (Machine.Entry _ = Machine.enter()) {
+                m.requeue(fiber.goroutine());
+            }
+        } else if (!VThread.isFresh(fiber.thread())) { // an M that starts one of our threads runs it at once
+            if (StackRoom.isEnough() || !preemptor.readyLater(fiber.goroutine())) ready(fiber.goroutine());
         }
     }
 
-    /** One G readies another, and will probably park soon. */
-    private void handOff(Processor p, Goroutine g, Cause cause) {
-        queueNext(p, g, cause);
-        p.handOffs++;
-        // The push fenced after filling runnext, which an M that is giving up also looks at.
-        if (p.pace.isKeepingUp()) idle.wakeUnlessLookingOut();
-        else idle.wake();
+    void queueYielded(@Nullable Processor p, Goroutine g) {
+        queues.addYielded(p, g, processors.count());
     }
 
-    /** True if another G was displaced. */
-    private boolean queueNext(Processor p, Goroutine g, Cause cause) {
-        SchedulerListener listener = this.listener;
-        if (listener != null) listener.queued(g, p, true, cause);
-        Goroutine displaced = p.runQueue.pushNext(g);
-        if (displaced != null && listener != null) listener.queued(displaced, p, false, Cause.DISPLACED);
-        return displaced != null;
+    /** The caller's P, if it holds one of this scheduler's. */
+    @Nullable
+    Processor processorOf(Machine.@Nullable Entry inside) {
+        return inside != null && inside.machine().scheduler() == this ? inside.processor() : null;
     }
 
-    private void queueLast(Processor p, Goroutine g, Cause cause) {
-        SchedulerListener listener = this.listener;
-        if (listener != null) listener.queued(g, p, false, cause);
-        p.runQueue.push(g);
+    // Passing Ps on. A caller on an M is inside its gate.
+
+    /** An idle P, which the caller must give to an M or {@linkplain #release release}. */
+    public @Nullable Processor takeIdleProcessor() {
+        return idle.tryAcquire(null);
     }
 
-    void queueGlobally(Goroutine g, Cause cause) {
-        SchedulerListener listener = this.listener;
-        if (listener != null) listener.queued(g, null, false, cause);
-        global.add(g);
-        idle.wake();
+    /** Makes a P idle, and wakes an M for it if there is work. */
+    public void release(Processor p) {
+        idle.release(p);
     }
 
-    /** Passes on a G that was just taken from a P. False if it stays there for want of memory. */
-    boolean moveToGlobal(Processor p, Goroutine g, Cause cause) {
-        try {
-            queueGlobally(g, cause);
-            return true;
-        } catch (OutOfMemoryError queueCannotGrow) {
-            p.runQueue.putBack(g);
-            return false;
-        }
+    /** Wakes an M if there is work that nobody is attending to, as after an M could not be started. */
+    public void lookForWork() {
+        idle.lookAgain();
     }
 
-    /**
-     * Queues a G that has just yielded on the calling M. It stays on its P, behind that P's share of the global queue, so
-     * that yielding takes no shared lock and still lets everything else go first.
-     */
-    void requeue(Machine m, Goroutine g) {
-        try {
-            queueYielded(m, g);
-        } catch (OutOfMemoryError queueCannotGrow) {
-            strand(g);
-        }
-    }
-
-    private void queueYielded(Machine m, Goroutine g) {
-        Processor p = m.processor();
-        if (m.gate.has(Gate.YIELD)) {
-            hogs.addUnmounted(m, g);
-        } else if (p == null) {
-            queueGlobally(g, Cause.YIELDED);
-        } else {
-            moveGlobalShareTo(p);
-            boolean othersWait = p.runQueue.size() > 0 || p.runQueue.hasNext();
-            queueLast(p, g, Cause.YIELDED);
-            if (othersWait) idle.wake(); // no fence: the others were announced, and the count stays the same
-        }
-    }
-
-    boolean moveGlobalShareTo(Processor p) {
-        int moved = global.moveShareTo(p.runQueue, processors.count());
-        SchedulerListener listener = this.listener;
-        if (listener != null) p.runQueue.forEachNewest(moved, g -> listener.queued(g, p, false, Cause.SHARED));
-        return moved > 0;
+    /** Makes the idle M that watches the timers choose again where to wait. */
+    public void alertWatcher() {
+        idle.alertWatcher();
     }
 
     /** Passes on the P that was just taken from a blocked M. */
-    void handOffBlocked(Machine m, Processor p) {
+    void handOff(Machine m, Processor p) {
         try {
-            sysmon.handOffs.increment();
-            SchedulerListener listener = this.listener;
+            handOffs.increment();
             Fiber fiber = m.mounted();
             Goroutine g = fiber == null ? null : fiber.goroutine();
-            if (listener != null) listener.handedOff(m, p, g);
+            SchedulerListener all = listener;
+            if (all != null) all.handedOff(m, p, g);
             SchedulerListener stalls = stallListener;
             if (stalls != null) stalls.handedOff(m, p, g);
         } catch (OutOfMemoryError | LinkageError notObserved) {
@@ -295,26 +150,123 @@ public final class Scheduler extends Padded {
         idle.release(p);
     }
 
-    // Counts and settings
+    // What Ms and the preemptor report
 
-    long reserveIds(int count) {
-        return reservedIds.getAndAdd(count);
-    }
-
-    private void countSpawned(@Nullable Processor p, int change) {
-        if (p != null) p.spawned += change;
-        else spawnedWithoutP.add(change);
-    }
-
-    /** Called inside the gate of the M on which the G ended. */
-    void ended(@Nullable Processor p, Goroutine g) {
-        if (p != null) p.ended++;
+    void stopped(Machine m, Fiber fiber, Stop why) {
+        Processor p = m.processor();
+        boolean ended = fiber.isDone();
+        if (!ended) fiber.stoppedAt = p != null ? p.recentTime : clock.now();
+        else if (p != null) p.ended++;
         else endedWithoutP.increment();
-        SchedulerListener listener = this.listener;
-        if (listener == null) return;
-        String name = Objects.requireNonNull(g.fiber).thread().getName();
-        if (!name.isEmpty()) listener.endsNamed(g, name);
-        listener.stopped(Machine.own(), g, Stop.ENDED);
+        SchedulerListener all = listener;
+        if (all == null) return;
+        String name = fiber.thread().getName();
+        if (ended && !name.isEmpty()) all.endsNamed(fiber.goroutine(), name);
+        all.stopped(m, fiber.goroutine(), ended ? Stop.ENDED : why);
+    }
+
+    /**
+     * @param nanos how long the G had held its P
+     * @param unblamed the CPU time that it has used since that was last reported, or 0 to report it later
+     */
+    public void preempted(Machine m, Goroutine g, long nanos, long unblamed) {
+        try {
+            preemptions.increment();
+            SchedulerListener all = listener;
+            if (all != null) all.preempted(m, g, nanos);
+            SchedulerListener stalls = stallListener;
+            if (stalls != null && unblamed > 0) stalls.preempted(m, g, unblamed);
+        } catch (OutOfMemoryError | LinkageError notObserved) {
+            // The caller has a P to pass on, which matters more.
+        }
+    }
+
+    void machineStarted(Machine m) {
+        machines.started(m);
+    }
+
+    void machineEnded(Machine m) {
+        machines.ended(m);
+        idle.lookAgain(); // work may have found no M to be had just now
+    }
+
+    /** There is one listener at a time; null removes it. */
+    public void setListener(@Nullable SchedulerListener listener) {
+        VarHandle.releaseFence(); // Ms read the listener plainly, and must find it fully made
+        this.listener = listener;
+        queues.setListener(listener);
+        VarHandle.fullFence();
+    }
+
+    /** This one hears only of hand-offs and preemptions, so it costs a switch nothing. */
+    public void setStallListener(SchedulerListener listener) {
+        stallListener = listener;
+    }
+
+    // The number of Ps
+
+    public int procs() {
+        return processors.count();
+    }
+
+    /** Returns the old number. From now on the number no longer follows the CPU limit. */
+    public int setProcs(int procs) {
+        if (procs < 1 || procs > Settings.MAX_PROCS) {
+            throw new IllegalArgumentException(
+                    "the number of Ps must be from 1 to " + Settings.MAX_PROCS + ", not " + procs);
+        }
+        if (director != null) throw new IllegalStateException("a simulation has one P, and that cannot change");
+        return processors.resize(procs);
+    }
+
+    /** Starts a thread to change the number of Ps if it follows the CPU limit, and that has changed. */
+    public void followCpuLimit() {
+        if (processors.lagsCpuLimit())
+            ServiceThreads.tryStart(ServiceThreads.create("gosched-resizer", processors::followCpuLimit));
+    }
+
+    /** Gives back the memory of a burst of timers that is over. */
+    public void trimTimers() {
+        for (Processor p : processors.active().array()) p.timers.trim();
+    }
+
+    // Figures
+
+    /** The Ps in service. */
+    public List<Processor> processors() {
+        return processors.inService();
+    }
+
+    /** Retired ones too. */
+    public List<Processor> processorsEverMade() {
+        return processors.everMade();
+    }
+
+    public Collection<Machine> machines() {
+        return machines.all();
+    }
+
+    public int idleProcs() {
+        return idle.idleProcessors();
+    }
+
+    /** How many Ms are idle or can still be started. */
+    public int spareMachines() {
+        return Math.clamp((long) idle.idleWorkers() + machines.startable(), 0, Integer.MAX_VALUE);
+    }
+
+    public int globalQueue() {
+        return queues.globalSize();
+    }
+
+    /** Whether something needs an M. If every P is idle, that means that no M could be started. */
+    public boolean needsMachine() {
+        return hasWork(false) || (!idle.hasIdleWorker() && processors.nextTimer() != NEVER);
+    }
+
+    private boolean hasWork(boolean besidesLookout) {
+        // The global queue first: a share is in its ring before it has left there.
+        return queues.globalSize() > 0 || preemptor.hasWork() || processors.anyHasWork(besidesLookout);
     }
 
     /** Goroutines started so far. */
@@ -332,23 +284,51 @@ public final class Scheduler extends Padded {
         return spawnedCount() - ended;
     }
 
-    public int procs() {
-        return processors.count();
+    /** Takes the goroutine of the start-up check, which has ended, out of the counts. */
+    public void forgetTrialRun() {
+        reservedIds.set(0);
+        spawnedWithoutP.decrement();
+        endedWithoutP.decrement();
     }
 
-    /** Returns the old number. From now on the number no longer follows the CPU limit. */
-    public int setProcs(int procs) {
-        if (procs < 1 || procs > Settings.MAX_PROCS) {
-            throw new IllegalArgumentException(
-                    "the number of Ps must be from 1 to " + Settings.MAX_PROCS + ", not " + procs);
+    /** What the run queues hold, read while they change. A G can be there twice. */
+    public List<Goroutine> queuedGoroutines() {
+        List<Goroutine> queued = new ArrayList<>();
+        for (Processor p : processors.everMade()) p.runQueue.copyTo(queued);
+        try (Machine.Entry _ = Machine.enter()) {
+            queues.copyGlobalTo(queued);
         }
-        if (director != null) throw new IllegalStateException("a simulation has one P, and that cannot change");
-        followsCpuLimit = false;
-        return processors.resize(procs);
+        return queued;
     }
 
-    boolean followsCpuLimit() {
-        return followsCpuLimit;
+    public SchedulerStats stats() {
+        long localQueues = 0;
+        long dispatches = 0;
+        long steals = 0;
+        for (Processor p : processors.everMade()) {
+            localQueues += p.waiting();
+            dispatches += p.dispatches();
+            steals += p.steals();
+        }
+        Preemptor.Figures preempted = preemptor.figures();
+        return new SchedulerStats(
+                procs(),
+                idle.idleProcessors(),
+                machines.count(),
+                idle.spinningWorkers(),
+                idle.idleWorkers(),
+                goroutineCount(),
+                queues.globalSize(),
+                localQueues,
+                preempted.waiting(),
+                preempted.frozen(),
+                spawnedCount(),
+                dispatches,
+                steals,
+                handOffs.sum(),
+                preemptions.sum(),
+                preempted.timesFrozen(),
+                preempted.freezes());
     }
 
     public Settings settings() {
@@ -359,40 +339,112 @@ public final class Scheduler extends Padded {
         return clock;
     }
 
-    public Processors processors() {
+    /** The time on its clock. */
+    public long now() {
+        return clock.now();
+    }
+
+    /** The time on its clock after a delay. */
+    public long after(long nanos) {
+        return clock.after(nanos);
+    }
+
+    // Its parts, which the classes of this package take when they are made
+
+    ForkJoinPool pool() {
+        return Objects.requireNonNull(pool);
+    }
+
+    IdleProtocol<Processor> idle() {
+        return idle;
+    }
+
+    RunQueues queues() {
+        return queues;
+    }
+
+    Processors processorSet() {
         return processors;
     }
 
-    public Machines machines() {
-        return machines;
+    Preemptor preemptor() {
+        return preemptor;
     }
 
-    /** What the run queues hold, read while they change. A G can be there twice. */
-    public List<Goroutine> queuedGoroutines() {
-        List<Goroutine> queued = new ArrayList<>();
-        for (Processor p : processors.everMade()) p.runQueue.copyTo(queued);
-        Machine m = Machine.enter(); // the queue's lock is held only inside a gate
-        try {
-            global.copyTo(queued);
-        } finally {
-            Machine.exit(m);
+    Poller.Session openPolling(Thread thread) {
+        return poller.open(thread);
+    }
+
+    @Nullable
+    SchedulerListener listener() {
+        return listener;
+    }
+
+    @Nullable
+    Director director() {
+        return director;
+    }
+
+    void setDirector(Director director) {
+        this.director = director;
+    }
+
+    /** Arms a timer on the caller's P, or else on the first. See {@link Timeout#armBeforeParking} for the flag. */
+    void arm(TimerHeap.Entry timer, long deadline, boolean parksNext) {
+        try (Machine.Entry inside = Machine.enter()) {
+            Processor own = processorOf(inside);
+            TimerHeap<TimerHeap.Entry> heap = (own != null ? own : processors.first()).timers;
+            if (!heap.move(timer, deadline)) return;
+            if (own != null && parksNext) own.hasUnannouncedTimer = true;
+            else idle.wakeBy(deadline);
         }
-        return queued;
     }
 
-    public SchedulerStats stats() {
-        return SchedulerStats.of(this);
+    /** Whether spinning for a lock could pay: its holder may be running, and the caller keeps nothing waiting on its P. */
+    boolean canSpinOn(Processor p) {
+        return processors.count() - idle.idleProcessors() - idle.spinningWorkers() > 1 && p.runQueue.isEmpty();
     }
 
-    public void setStallListener(SchedulerListener listener) {
-        stallListener = listener;
-    }
+    /** What the idle protocol needs to know of the scheduler. */
+    private final class IdleHost implements IdleProtocol.Host<Processor> {
+        @Override
+        public boolean hasWork(boolean besidesLookout) {
+            return Scheduler.this.hasWork(besidesLookout);
+        }
 
-    /** There is one listener at a time; null removes it. */
-    public void setListener(@Nullable SchedulerListener listener) {
-        VarHandle.releaseFence(); // Ms read the listener plainly, and must find it fully made
-        this.listener = listener;
-        global.onOverflow = listener == null ? null : g -> listener.queued(g, null, false, Cause.OVERFLOWED);
-        VarHandle.fullFence();
+        @Override
+        public long nextTimer() {
+            return processors.nextTimer();
+        }
+
+        @Override
+        public boolean isPolling() {
+            return poller.isInUse();
+        }
+
+        @Override
+        public long now() {
+            return clock.now();
+        }
+
+        @Override
+        public boolean startWorker(Processor processor) {
+            return machines.start(Scheduler.this, processor);
+        }
+
+        @Override
+        public boolean watch(IdleProtocol.Worker<Processor> watcher, long nanos) {
+            return ((Machine) watcher.thread).polling.await(nanos);
+        }
+
+        @Override
+        public void alert(IdleProtocol.Worker<Processor> worker) {
+            ((Machine) worker.thread).polling.alert();
+        }
+
+        @Override
+        public void becameBusy(boolean last) {
+            preemptor.becameBusy(last);
+        }
     }
 }

@@ -29,7 +29,7 @@ public interface SchedulerListener {
     enum Stop {
         PARKED,
         YIELDED,
-        /** It gave way when asked to, and waits among the hogs. */
+        /** It was preempted, and gave way at a channel operation. */
         PREEMPTED,
         ENDED
     }
@@ -57,6 +57,6 @@ public interface SchedulerListener {
     /** The M is blocked, or about to be, and has lost its P. The G is null if it is blocked between two. */
     default void handedOff(Machine m, Processor p, @Nullable Goroutine g) {}
 
-    /** The G has run for too long. Its M has lost its P, unless the G is about to give way by itself. */
+    /** The G has run for too long. Its M has lost its P. */
     default void preempted(Machine m, Goroutine g, long nanos) {}
 }

@@ -26,34 +26,4 @@ public record SchedulerStats(
         long handOffs,
         long preemptions,
         long timesFrozen,
-        boolean freezes) {
-
-    static SchedulerStats of(Scheduler scheduler) {
-        long localQueues = 0;
-        long dispatches = 0;
-        long steals = 0;
-        for (Processor p : scheduler.processors.everMade()) {
-            localQueues += p.waiting();
-            dispatches += p.dispatches();
-            steals += p.steals();
-        }
-        return new SchedulerStats(
-                scheduler.procs(),
-                scheduler.idle.idleProcessors(),
-                scheduler.machines.count(),
-                scheduler.idle.spinningWorkers(),
-                scheduler.idle.idleWorkers(),
-                scheduler.goroutineCount(),
-                scheduler.global.size(),
-                localQueues,
-                scheduler.hogs.size(),
-                scheduler.hogs.freezer.frozenCount(),
-                scheduler.spawnedCount(),
-                dispatches,
-                steals,
-                scheduler.sysmon.handOffs.sum(),
-                scheduler.sysmon.preemptions.sum(),
-                scheduler.hogs.freezer.timesFrozen(),
-                scheduler.hogs.freezer.isAvailable());
-    }
-}
+        boolean freezes) {}

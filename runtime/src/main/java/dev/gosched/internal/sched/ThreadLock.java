@@ -1,6 +1,7 @@
 package dev.gosched.internal.sched;
 
-import dev.gosched.internal.jvm.Carrier;
+import dev.gosched.internal.jvm.Backoff;
+import dev.gosched.internal.jvm.threads.Carrier;
 import dev.gosched.internal.sched.SchedulerListener.Cause;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
@@ -14,18 +15,22 @@ public final class ThreadLock {
     private static final long IDLE_CHECK_NANOS = 10_000_000;
 
     private final Fiber fiber;
+    private final Scheduler scheduler;
+    private final RunQueues queues;
     private final Machine machine = Machine.own();
     private final AtomicBoolean wantsProcessor = new AtomicBoolean();
     private int holds;
 
     private ThreadLock(Fiber fiber) {
         this.fiber = fiber;
+        this.scheduler = fiber.scheduler();
+        this.queues = scheduler.queues();
     }
 
     public static void acquire() {
         if (!Thread.currentThread().isVirtual()) return;
         Fiber fiber = Fiber.current();
-        if (fiber == null || fiber.scheduler.director != null) {
+        if (fiber == null || fiber.isDirected()) {
             throw new IllegalStateException("only a goroutine outside a simulation can be locked to its OS thread");
         }
         ThreadLock lock = fiber.threadLock;
@@ -45,7 +50,7 @@ public final class ThreadLock {
 
     /** The G has ended while locked. */
     void abandon() {
-        machine.tainted = true;
+        machine.mustEnd = true;
         untie();
     }
 
@@ -54,50 +59,36 @@ public final class ThreadLock {
         Carrier.unpin();
     }
 
-    /** Gives up the P, if the M has one, and waits for another. A hog is left to the freezer. */
+    /** Gives up the P, if the M has one, and waits for another. A preempted G is left to the freezer. */
     void yieldNow() {
         boolean interrupted = Thread.interrupted(); // or the M could not sleep
-        machine.enterGate();
-        try {
-            if (machine.hog != null) return;
-            Processor p = machine.detach();
+        try (Machine.Entry _ = Machine.enter()) {
+            if (machine.isPreempted()) return;
+            Processor p = machine.stepAside();
             wantsProcessor.set(true);
-            try {
-                fiber.scheduler.queueGlobally(fiber.goroutine(), Cause.YIELDED);
-            } catch (OutOfMemoryError queueCannotGrow) {
-                fiber.scheduler.strand(fiber.goroutine());
-            }
-            if (p != null) fiber.scheduler.idle.release(p);
+            queues.addGlobally(fiber.goroutine(), Cause.YIELDED);
+            if (p != null) scheduler.release(p);
             awaitProcessor();
         } finally {
-            machine.gate.exit();
             if (interrupted) Thread.currentThread().interrupt();
         }
     }
 
     private void awaitProcessor() {
         while (machine.processor() == null) {
-            Carrier.parkNanos(IDLE_CHECK_NANOS);
-            Processor idle = fiber.scheduler.machines.canStart() ? null : fiber.scheduler.idle.tryAcquire(null);
+            Backoff.parkNanos(IDLE_CHECK_NANOS);
+            Processor idle = scheduler.spareMachines() > 0 ? null : scheduler.takeIdleProcessor();
             if (idle == null) continue;
-            if (wantsProcessor.getAndSet(false)) resumeOn(idle);
-            else fiber.scheduler.idle.release(idle);
+            if (wantsProcessor.getAndSet(false)) machine.resume(idle, fiber.goroutine());
+            else scheduler.release(idle);
         }
     }
 
     /** For an M that has found the G in a queue. False if the G wants no P. */
-    boolean receiveProcessorFrom(Machine finder) {
-        Processor p = finder.processor();
-        if (p == null || !wantsProcessor.getAndSet(false)) return false;
-        finder.detach();
-        resumeOn(p);
+    boolean receiveProcessorFrom(Machine.Entry finder) {
+        if (!wantsProcessor.getAndSet(false)) return false;
+        machine.resume(finder.giveUpProcessor(), fiber.goroutine());
         LockSupport.unpark(machine);
         return true;
-    }
-
-    private void resumeOn(Processor p) {
-        SchedulerListener listener = fiber.scheduler.listener;
-        machine.attach(p);
-        if (listener != null) listener.running(machine, p, fiber.goroutine());
     }
 }

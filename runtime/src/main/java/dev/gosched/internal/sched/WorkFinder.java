@@ -1,32 +1,40 @@
 package dev.gosched.internal.sched;
 
-import static dev.gosched.internal.sched.queue.TimerHeap.NEVER;
+import static dev.gosched.internal.queue.TimerHeap.NEVER;
 
+import dev.gosched.internal.queue.IdleProtocol;
+import dev.gosched.internal.queue.TimerHeap;
 import dev.gosched.internal.sched.SchedulerListener.Cause;
-import java.lang.invoke.VarHandle;
 import org.jspecify.annotations.Nullable;
 
 /** An M's search for the next goroutine. It runs inside the M's gate, and may end with the P given away or lost. */
 final class WorkFinder {
     private static final int STEAL_ROUNDS = 4;
     private static final int PAUSES_BETWEEN_LOOKS = 32;
-
     private static final long MIN_LOOKOUT_NANOS = 50_000;
     private static final long MAX_LOOKOUT_NANOS = 1_000_000;
-
     // Few enough that the woken Gs are still in the cache when they run.
     private static final int TIMER_BATCH = 64;
 
+    private final Machine.Entry inside;
     private final Machine m;
+    private final IdleProtocol.Worker<Processor> worker;
     private final Scheduler scheduler;
+    private final IdleProtocol<Processor> idle;
+    private final RunQueues queues;
+    private final Processors processors;
+    private final Preemptor preemptor;
     private long lookoutInterval = MIN_LOOKOUT_NANOS;
 
-    private boolean inBatch;
-    private boolean batchHasBegun;
-
-    WorkFinder(Machine m) {
-        this.m = m;
-        this.scheduler = m.scheduler;
+    WorkFinder(Machine.Entry inside, IdleProtocol.Worker<Processor> worker) {
+        this.inside = inside;
+        this.m = inside.machine();
+        this.worker = worker;
+        this.scheduler = m.scheduler();
+        this.idle = scheduler.idle();
+        this.queues = scheduler.queues();
+        this.processors = scheduler.processorSet();
+        this.preemptor = scheduler.preemptor();
     }
 
     /** Null if there is nothing to run, or the M no longer has a P. */
@@ -47,7 +55,7 @@ final class WorkFinder {
         if (g == null) g = runDueTimers(p, p);
         if (g == null && holds(p)) g = pollSockets(p);
         if (g == null && holds(p)) g = steal(p);
-        if (g == null && holds(p)) g = scheduler.hogs.resumeNext(m, p, false);
+        if (g == null && holds(p)) g = p.inNewSlice(preemptor.next(inside));
         return g;
     }
 
@@ -57,32 +65,33 @@ final class WorkFinder {
 
     private @Nullable Goroutine serveRequests(Processor p) {
         if (p.isRequested(Processor.RETIRE)) {
-            m.detach();
-            scheduler.processors.retire(p);
+            processors.retire(inside.giveUpProcessor());
             return null;
         }
         Goroutine chained = p.take(Processor.END_SLICE) ? p.runQueue.pollNext() : null;
-        if (chained != null) scheduler.moveToGlobal(p, chained, Cause.SLICE_ENDED);
-        return scheduler.hogs.resumeIfRequested(m, p);
+        if (chained != null) queues.addGlobally(chained, Cause.SLICE_ENDED);
+        return p.take(Processor.SERVE_PREEMPTED) ? p.inNewSlice(preemptor.next(inside)) : null;
     }
 
-    // The global queue
+    // The global queue and sockets
 
     private @Nullable Goroutine pollGlobal(Processor p) {
         p.passGlobalQueuesTurn();
-        if (scheduler.global.isEmpty()) return null;
-        // A G that has not started needs room in the ring, in case there is no memory for its thread.
-        return p.inNewSlice(scheduler.global.poll(/* strandedOnly= */ !p.runQueue.tryMakeRoom()));
+        return p.inNewSlice(queues.pollGlobal());
     }
 
     private @Nullable Goroutine takeGlobalShare(Processor p) {
-        return scheduler.moveGlobalShareTo(p) ? p.pollLocal() : null;
+        return queues.moveGlobalShareTo(p, processors.count()) ? p.pollLocal() : null;
+    }
+
+    private @Nullable Goroutine pollSockets(Processor p) {
+        return m.polling.poll() ? p.pollLocal() : null;
     }
 
     // Timers
 
     private @Nullable Goroutine runDueTimers(Processor p, Processor owner) {
-        while (owner.timers.earliest() != NEVER && owner.timers.earliest() <= p.readClock()) {
+        while (owner.nextTimer() != NEVER && owner.nextTimer() <= p.readClock()) {
             runTimers(p, owner, p.recentTime);
             if (!holds(p)) return null;
             Goroutine g = p.pollLocal();
@@ -93,66 +102,17 @@ final class WorkFinder {
 
     /** Runs some of a P's due timers: at least one, so that a full queue starves none. */
     private void runTimers(Processor p, Processor owner, long now) {
-        beginBatch();
-        try {
-            Timeout timer;
-            int budget = Math.max(1, TIMER_BATCH - p.runQueue.size());
-            while (budget-- > 0 && holds(p) && (timer = owner.timers.pollDue(now)) != null) {
-                m.gate.exit(); // the JDK's timer tasks take monitors
-                timer.fireSurely(now);
-                m.enterGate();
-            }
-        } finally {
-            endBatch();
-        }
-    }
-
-    // Sockets
-
-    private @Nullable Goroutine pollSockets(Processor p) {
-        if (!scheduler.netpoller.poll(m.pollingTurn)) return null;
-        deliverSocketEvents();
-        return p.pollLocal();
-    }
-
-    void deliverSocketEvents() {
-        beginBatch();
-        try {
-            scheduler.netpoller.deliver(m.pollingTurn);
-        } finally {
-            endBatch();
-        }
-    }
-
-    // Batches
-
-    /** Gs made ready from here on keep their order, and other Ms are woken once for them all. */
-    private void beginBatch() {
-        inBatch = true;
-    }
-
-    /** Says whether a G that is being made ready should go to the ring's tail, as a later one of a batch. */
-    boolean continuesBatch() {
-        boolean later = batchHasBegun;
-        batchHasBegun = inBatch;
-        return later;
-    }
-
-    private void endBatch() {
-        inBatch = false;
-        batchHasBegun = false;
-        Processor p = m.processor();
-        if (p == null || p.runQueue.size() == 0) return;
-        VarHandle.fullFence();
-        scheduler.idle.wake();
+        TimerHeap.Entry timer;
+        int budget = Math.max(1, TIMER_BATCH - p.queued());
+        while (budget-- > 0 && holds(p) && (timer = owner.timers.pollDue(now)) != null) inside.fire(timer, now);
     }
 
     // Stealing
 
     private @Nullable Goroutine steal(Processor p) {
-        Processors.Active all = scheduler.processors.active();
+        Processors.Active all = processors.active();
         int procs = all.array().length;
-        if (procs == 1 || !scheduler.idle.startSpinning(m.worker, procs)) return null;
+        if (procs == 1 || !idle.startSpinning(worker, procs)) return null;
         for (int round = 1; round <= STEAL_ROUNDS; round++) {
             int random = m.random(Integer.MAX_VALUE);
             for (int step = 0; step < procs; step++) {
@@ -161,7 +121,7 @@ final class WorkFinder {
                 if (g != null && !victim.pace.isBrisk()) lookoutInterval = MIN_LOOKOUT_NANOS;
                 if (g != null || !holds(p)) return g;
             }
-            for (int i = 0; i < PAUSES_BETWEEN_LOOKS && scheduler.global.isEmpty(); i++) Thread.onSpinWait();
+            for (int i = 0; i < PAUSES_BETWEEN_LOOKS && queues.globalSize() == 0; i++) Thread.onSpinWait();
             Goroutine g = takeGlobalShare(p);
             if (g != null) return g;
         }
@@ -172,19 +132,14 @@ final class WorkFinder {
         Goroutine g = takeFrom(victim, p, round);
         if (g == null) return round == STEAL_ROUNDS ? runDueTimers(p, victim) : null;
         p.steals++;
-        SchedulerListener listener = scheduler.listener;
-        if (listener != null) {
-            listener.stole(p, victim);
-            p.runQueue.forEachNewest(p.runQueue.size(), stolen -> listener.queued(stolen, p, false, Cause.STOLEN));
-            listener.queued(g, p, true, Cause.STOLEN);
-        }
+        queues.reportSteal(p, victim, g);
         return p.inNewSlice(g);
     }
 
     /** Takes from the victim's ring, and in the last round from its {@code runnext}, unless it is better left alone. */
     private @Nullable Goroutine takeFrom(Processor victim, Processor p, int round) {
-        boolean offers = victim.runQueue.size() > 0 || (round == STEAL_ROUNDS && victim.runQueue.hasNext());
-        if (victim.pace.isBrisk() ? round == 1 : offers) victim.pace.observe();
+        boolean offers = victim.queued() > 0 || (round == STEAL_ROUNDS && victim.runQueue.hasNext());
+        if (victim.owner() != null && (victim.pace.isBrisk() ? round == 1 : offers)) victim.pace.observe();
         if (victim.pace.isKeepingUp())
             return victim.pace.isOverdue() ? p.runQueue.stealHalfFrom(victim.runQueue) : null;
         if (!offers) return null;
@@ -194,12 +149,12 @@ final class WorkFinder {
 
     /** When to look at the brisk Ps again, or NEVER if there is none. */
     long nextLookout() {
-        if (!scheduler.processors.anyIsBrisk()) {
+        if (!processors.anyIsBrisk()) {
             lookoutInterval = MIN_LOOKOUT_NANOS;
             return NEVER;
         }
         long interval = lookoutInterval;
         lookoutInterval = Math.min(2 * interval, MAX_LOOKOUT_NANOS);
-        return scheduler.clock.after(interval);
+        return scheduler.after(interval);
     }
 }

@@ -1,4 +1,4 @@
-/** The G-M-P scheduler, and the one waiting mechanism under every primitive. docs/design.md is the tour. */
+/** G, M and P, and the search for work. {@link dev.gosched.internal.sched.Scheduler} is the way in. */
 @NullMarked
 package dev.gosched.internal.sched;
 

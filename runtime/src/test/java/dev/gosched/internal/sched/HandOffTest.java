@@ -8,7 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.gosched.Body;
 import dev.gosched.Chan;
 import dev.gosched.Go;
-import dev.gosched.internal.jvm.Carrier;
+import dev.gosched.internal.jvm.threads.Carrier;
 import dev.gosched.sync.WaitGroup;
 import dev.gosched.testing.Await;
 import dev.gosched.testing.ChildJvm;

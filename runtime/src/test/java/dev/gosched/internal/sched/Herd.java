@@ -3,6 +3,7 @@ package dev.gosched.internal.sched;
 import dev.gosched.Chan;
 import dev.gosched.Go;
 import dev.gosched.Task;
+import dev.gosched.internal.Assembly;
 import dev.gosched.testing.Await;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -51,7 +52,7 @@ final class Herd implements AutoCloseable {
     }
 
     static SchedulerStats stats() {
-        return Scheduler.shared().stats();
+        return Assembly.shared().stats();
     }
 
     /** Waits for a new goroutine to start, and to wake from that many sleeps. */
@@ -160,7 +161,7 @@ final class Herd implements AutoCloseable {
 
         private void outrunASlice() {
             long start = System.nanoTime();
-            long length = 2 * Scheduler.shared().settings().slice();
+            long length = 2 * Assembly.shared().settings().slice();
             while (!stopped && System.nanoTime() - start < length) steps++;
         }
 

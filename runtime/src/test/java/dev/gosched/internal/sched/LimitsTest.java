@@ -9,6 +9,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.gosched.Chan;
 import dev.gosched.Go;
+import dev.gosched.internal.Assembly;
+import dev.gosched.internal.jvm.ServiceThreads;
+import dev.gosched.internal.scope.Scope;
 import dev.gosched.sync.WaitGroup;
 import dev.gosched.testing.Await;
 import dev.gosched.testing.ChildJvm;
@@ -28,7 +31,7 @@ import org.junit.jupiter.api.condition.OS;
 /** How many Ms and Ps there are, and what happens when there can be no more. */
 class LimitsTest {
     @Test
-    void msStopAtTheCapAndAreReleasedWithCachedThreadsWhenIdle() {
+    void msStopAtTheCapAndAreReleasedWhenIdle() {
         ChildJvm.of(Burst.class)
                 .flags("-Dgosched.maxThreads=" + Burst.CAP, "-Dgosched.idleTimeout=100ms")
                 .run()
@@ -98,8 +101,7 @@ class LimitsTest {
             var gate = new CountDownLatch(1);
             var entered = new AtomicInteger();
             WaitGroup calls = block(10, entered, gate);
-            Await.until(
-                    "a thread is refused", () -> !Scheduler.shared().machines.canStart());
+            Await.until("a thread is refused", () -> !ServiceThreads.canStart());
             assertThat(entered.get()).isLessThan(10);
 
             Libc.limitAddressSpace(Libc.UNLIMITED);
@@ -137,7 +139,7 @@ class LimitsTest {
     static final class Procs {
         public static void main(String[] args) {
             int atStart = Go.maxProcs();
-            Scheduler.shared().processors.resize(5); // as if the limit had been that, and has changed
+            Assembly.shared().processorSet().resizeTo(5); // as if the limit had been that, and has changed
             Await.until("it follows the limit", () -> {
                 awaitSleeper(1);
                 return Go.maxProcs() != 5;

@@ -33,6 +33,7 @@ class OwnThreadTest {
     }
 
     @Test
+    @SuppressWarnings("MustBeClosedChecker") // only its owner could close it
     void aConfinedArenaIsClosedToLaterGoroutines() {
         oneP.run(() -> {
             Arena arena = async(Arena::ofConfined).await();

@@ -11,6 +11,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import dev.gosched.Chan;
 import dev.gosched.Go;
 import dev.gosched.Task;
+import dev.gosched.internal.Assembly;
 import dev.gosched.internal.sched.Herd.Habit;
 import dev.gosched.sync.WaitGroup;
 import dev.gosched.testing.Await;
@@ -152,7 +153,7 @@ class PreemptionTest {
     void aGoroutineWithNoPGetsOneAtItsNextChannelOperation() {
         try (var _ = Herd.of(2, YIELDING)) {
             Task<Boolean> task = Go.async(() -> {
-                Caller.beforeBlocking();
+                Machine.beforeBlocking();
                 Chan<Boolean> own = Chan.buffered(1);
                 // More than once only if sysmon takes the new P before the look.
                 for (int i = 0; i < 100; i++) {
@@ -204,10 +205,10 @@ class PreemptionTest {
         });
         Await.until("the lock is held", () -> holder.get() != null);
         boolean freezes = stats().freezes();
-        Scheduler.shared().setListener(new SchedulerListener() {
+        Assembly.shared().setListener(new SchedulerListener() {
             @Override
             public void preempted(Machine m, Goroutine g, long nanos) {
-                if (freezes && (g.fiber.thread() == holder.get() || stats().frozen() == 0)) return;
+                if (freezes && (Fiber.of(g).thread() == holder.get() || stats().frozen() == 0)) return;
                 wanted.set(true);
                 synchronized (lock) {
                     obtained.set(true);
@@ -219,7 +220,7 @@ class PreemptionTest {
             awaitSleeper(3);
             herd.awaitProgressOfEach();
         } finally {
-            Scheduler.shared().setListener(null);
+            Assembly.shared().setListener(null);
         }
     }
 

@@ -65,9 +65,9 @@ class RunOrderTest {
     void aFullRingSpillsItsOlderHalfToTheGlobalQueue() {
         oneP.run(() -> {
             spawn(0, 257);
-            assertThat(oneP.scheduler().global.size()).isZero();
+            assertThat(oneP.scheduler().globalQueue()).isZero();
             spawn(257, 258);
-            assertThat(oneP.scheduler().global.size()).isEqualTo(128);
+            assertThat(oneP.scheduler().globalQueue()).isEqualTo(128);
             group.await();
         });
         assertThat(order).startsWith(257, 128, 129).hasSize(258).doesNotHaveDuplicates();
@@ -90,7 +90,7 @@ class RunOrderTest {
         oneP.run(() -> {
             Chan<Integer> chan = Chan.unbuffered();
             go(() -> chan.forEach(order::add));
-            Processor p = oneP.scheduler().processors.first();
+            Processor p = oneP.scheduler().processors().getFirst();
             long before = p.slices();
             for (int i = 0; i < 500; i++) chan.send(i);
             assertThat(p.slices()).isEqualTo(before);

@@ -1,14 +1,14 @@
 package dev.gosched.internal.sched;
 
-import static dev.gosched.internal.sched.queue.TimerHeap.NEVER;
+import static dev.gosched.internal.queue.TimerHeap.NEVER;
 import static org.openjdk.jcstress.annotations.Expect.ACCEPTABLE;
 import static org.openjdk.jcstress.annotations.Expect.FORBIDDEN;
 
-import dev.gosched.internal.jvm.ProcessFence;
-import dev.gosched.internal.sched.queue.GlobalRunQueue;
-import dev.gosched.internal.sched.queue.IdleProtocol;
-import dev.gosched.internal.sched.queue.IdleProtocol.Worker;
-import dev.gosched.internal.sched.queue.LocalRunQueue;
+import dev.gosched.internal.os.ProcessFence;
+import dev.gosched.internal.queue.GlobalRunQueue;
+import dev.gosched.internal.queue.IdleProtocol;
+import dev.gosched.internal.queue.IdleProtocol.Worker;
+import dev.gosched.internal.queue.LocalRunQueue;
 import dev.gosched.verify.Mutation;
 import java.util.concurrent.CancellationException;
 import org.openjdk.jcstress.annotations.Actor;
@@ -56,14 +56,14 @@ public final class Orderings {
     @Outcome(id = "false", expect = FORBIDDEN, desc = "The P idles although there is work")
     @State
     @SuppressWarnings("this-escape")
-    public static class WorkAgainstRest implements IdleProtocol.Host<Object> {
+    public static class WorkAgainstRest extends GlobalRunQueue.Item implements IdleProtocol.Host<Object> {
         @SuppressWarnings("StaticAssignmentOfThrowable") // a stack trace would slow every sample
         private static final CancellationException ABOUT_TO_SLEEP = new CancellationException();
 
-        private static final GlobalRunQueue<Object> OVERFLOW = new GlobalRunQueue<>();
+        private static final GlobalRunQueue<GlobalRunQueue.Item> OVERFLOW = new GlobalRunQueue<>();
         private static final boolean FENCES = TWIN.isEmpty();
 
-        private final LocalRunQueue<Object> queue = new LocalRunQueue<>(4, OVERFLOW);
+        private final LocalRunQueue<GlobalRunQueue.Item> queue = new LocalRunQueue<>(4, OVERFLOW);
         private final IdleProtocol<Object> idle = new IdleProtocol<>(this, 0);
         private final Worker<Object> worker = new Worker<>(Thread.currentThread(), false);
 
@@ -128,28 +128,5 @@ public final class Orderings {
 
         @Override
         public void becameBusy(boolean last) {}
-    }
-
-    @JCStressTest
-    @Outcome(id = "true, false", expect = FORBIDDEN, desc = "The wait is over and the item is not there")
-    @Outcome(expect = ACCEPTABLE)
-    @State
-    public static class ItemAgainstOutcome {
-        private static final Thread NOBODY = new Thread(() -> {});
-        private static final boolean ITEM_FIRST = TWIN.isEmpty();
-
-        private final Waiter waiter = new Waiter(NOBODY, null).begin(WaitReason.CHAN_RECEIVE);
-
-        @Actor
-        public void waker() {
-            if (!ITEM_FIRST) waiter.finish(0);
-            waiter.complete(this);
-        }
-
-        @Actor
-        public void receiver(ZZ_Result result) {
-            result.r1 = waiter.completesInOnePark();
-            result.r2 = waiter.item() != null;
-        }
     }
 }

@@ -5,6 +5,7 @@ import static dev.gosched.verify.Mutation.CHANNEL_TIMER_IS_SET_WITHOUT_LOCK;
 
 import dev.gosched.Go;
 import dev.gosched.Timer;
+import dev.gosched.internal.queue.TimerHeap;
 import dev.gosched.verify.Actor;
 import dev.gosched.verify.Model;
 import dev.gosched.verify.Seams;
@@ -57,7 +58,7 @@ class TimerModelTest {
     /** A scheduler whose only P is held by the scenario, so that no M starts, and whose clock moves when told to. */
     private static final class Time implements Clock {
         private final Scheduler scheduler = new Scheduler(new Settings(1, 1, 1, 1, false, false, false), this);
-        private final Processor p = scheduler.idle.tryAcquire(null);
+        private final Processor p = scheduler.takeIdleProcessor();
         private volatile long now;
 
         @SuppressWarnings("StaticAssignmentInConstructor")
@@ -67,7 +68,7 @@ class TimerModelTest {
 
         void advanceTo(long time) {
             now = time;
-            for (Timeout due; (due = p.timers.pollDue(time)) != null; ) due.fire(time);
+            for (TimerHeap.Entry due; (due = p.timers.pollDue(time)) != null; ) due.fire(time);
         }
 
         @Override

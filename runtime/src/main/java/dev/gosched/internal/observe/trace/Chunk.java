@@ -1,7 +1,7 @@
 package dev.gosched.internal.observe.trace;
 
-import dev.gosched.internal.sched.queue.Handles;
-import dev.gosched.internal.sched.queue.Padded;
+import dev.gosched.internal.queue.Handles;
+import dev.gosched.internal.queue.Padded;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import org.jspecify.annotations.Nullable;

@@ -1,6 +1,6 @@
 package dev.gosched.internal.observe.trace;
 
-import dev.gosched.internal.sched.queue.SpinLock;
+import dev.gosched.internal.queue.SpinLock;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;

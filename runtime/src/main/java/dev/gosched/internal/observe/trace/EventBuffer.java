@@ -1,6 +1,6 @@
 package dev.gosched.internal.observe.trace;
 
-import dev.gosched.internal.sched.queue.Padded;
+import dev.gosched.internal.queue.Padded;
 import java.util.IdentityHashMap;
 import org.jspecify.annotations.Nullable;
 

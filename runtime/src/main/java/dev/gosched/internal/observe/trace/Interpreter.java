@@ -4,7 +4,7 @@ import dev.gosched.internal.observe.trace.Step.G;
 import dev.gosched.internal.observe.trace.Step.Kind;
 import dev.gosched.internal.sched.SchedulerListener.Cause;
 import dev.gosched.internal.sched.SchedulerListener.Stop;
-import dev.gosched.internal.sched.WaitReason;
+import dev.gosched.internal.wait.WaitReason;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;

@@ -1,12 +1,13 @@
 package dev.gosched.internal.observe.trace;
 
+import dev.gosched.internal.queue.SpinLock;
 import dev.gosched.internal.sched.Fiber;
 import dev.gosched.internal.sched.Goroutine;
 import dev.gosched.internal.sched.Machine;
 import dev.gosched.internal.sched.Processor;
 import dev.gosched.internal.sched.SchedulerListener;
-import dev.gosched.internal.sched.WaitReason;
-import dev.gosched.internal.sched.queue.SpinLock;
+import dev.gosched.internal.wait.WaitReason;
+import dev.gosched.internal.wait.Waiter;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
@@ -51,8 +52,9 @@ final class Recorder implements SchedulerListener {
     /** The extra is one more than the ordinal of the wait reason, if that is known. */
     @Override
     public void stopped(Machine m, Goroutine g, Stop why) {
-        Fiber fiber = g.fiber();
-        WaitReason reason = why == Stop.PARKED && fiber != null ? fiber.waiter().reason() : null;
+        Fiber fiber = Fiber.of(g);
+        WaitReason reason =
+                why == Stop.PARKED && fiber != null ? Waiter.of(fiber).reason() : null;
         int extra = reason == null ? 0 : reason.ordinal() + 1;
         record(Event.STOPPED, why.ordinal(), g.id(), m.processor(), m, null, extra, nameOf(g));
     }
@@ -83,7 +85,7 @@ final class Recorder implements SchedulerListener {
     }
 
     private static String nameOf(Goroutine g) {
-        Fiber fiber = g.fiber();
+        Fiber fiber = Fiber.of(g);
         return fiber == null ? "" : fiber.thread().getName();
     }
 

@@ -2,7 +2,7 @@ package dev.gosched.internal.observe.trace;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.gosched.internal.jvm.Carrier;
+import dev.gosched.internal.jvm.ServiceThreads;
 import dev.gosched.internal.sched.SchedulerListener;
 import dev.gosched.internal.sched.Settings;
 import java.io.BufferedWriter;
@@ -44,7 +44,7 @@ public final class Tracing {
         }
         try {
             Runtime.getRuntime()
-                    .addShutdownHook(Carrier.newServiceThread("gosched-trace", () -> write(recorder, file, page)));
+                    .addShutdownHook(ServiceThreads.create("gosched-trace", () -> write(recorder, file, page)));
         } catch (IllegalStateException shuttingDown) {
             System.err.println("gosched: no trace is written, since the scheduler started during shutdown");
         }

@@ -8,7 +8,7 @@ import com.google.gson.Strictness;
 import dev.gosched.Body;
 import dev.gosched.Chan;
 import dev.gosched.Go;
-import dev.gosched.internal.sched.Scheduler;
+import dev.gosched.internal.Assembly;
 import dev.gosched.sync.WaitGroup;
 import dev.gosched.testing.ChildJvm;
 import java.io.IOException;
@@ -185,7 +185,7 @@ class TracingTest {
                     while (true) Thread.onSpinWait();
                 });
                 // The hog may first lose its P for being blocked, while it loads a class.
-                while (!spinning.get() || Scheduler.shared().stats().hogs() == 0) Go.yieldNow();
+                while (!spinning.get() || Assembly.shared().stats().hogs() == 0) Go.yieldNow();
                 System.exit(0);
             });
         }

@@ -1,0 +1,132 @@
+package dev.gosched.internal.adopt;
+
+import dev.gosched.internal.jvm.sockets.PollerHook;
+import dev.gosched.internal.jvm.threads.DefaultScheduler;
+import dev.gosched.internal.jvm.threads.VThread;
+import dev.gosched.internal.sched.Fiber;
+import dev.gosched.internal.sched.Scheduler;
+import dev.gosched.internal.sched.Timeout;
+import java.util.concurrent.Delayed;
+import java.util.concurrent.ForkJoinPool;
+import java.util.concurrent.ScheduledFuture;
+import java.util.concurrent.TimeUnit;
+
+/**
+ * The scheduler as the JDK sees it. Only for a {@code ForkJoinPool} does the JDK hand over its timeouts and report through
+ * its management bean, so this is one, with every method that the JDK calls replaced. The pool beneath never runs.
+ */
+public final class JdkPool extends ForkJoinPool {
+    private final Scheduler scheduler;
+
+    public JdkPool(Scheduler scheduler) {
+        super(1);
+        this.scheduler = scheduler;
+    }
+
+    /** A virtual thread has become runnable. The caller is pinned or between goroutines, and retries on lack of memory. */
+    @Override
+    public void execute(Runnable task) {
+        if (task instanceof Fiber fiber) scheduler.submitted(fiber);
+        else adopt(task);
+    }
+
+    /** The JDK's pollers inherit the scheduler of whichever thread first waits for a socket, but serve all threads. */
+    private void adopt(Runnable firstTask) {
+        if (PollerHook.isJdkPoller(VThread.threadOf(firstTask))) DefaultScheduler.decline(firstTask);
+        else scheduler.spawn(Fiber.adopt(scheduler, firstTask));
+    }
+
+    /** The timeout of a thread that has just parked or begun to wait. */
+    @Override
+    public ScheduledFuture<?> schedule(Runnable task, long delay, TimeUnit unit) {
+        JdkTimeout timeout = new JdkTimeout(task);
+        timeout.armBeforeParking(scheduler, scheduler.after(unit.toNanos(delay)));
+        return timeout;
+    }
+
+    @Override
+    public int getParallelism() {
+        return scheduler.procs();
+    }
+
+    @Override
+    public int setParallelism(int size) {
+        return scheduler.setProcs(size);
+    }
+
+    @Override
+    public int getPoolSize() {
+        return scheduler.stats().threads();
+    }
+
+    @Override
+    public int getActiveThreadCount() {
+        return (int)
+                scheduler.machines().stream().filter(m -> m.mounted() != null).count();
+    }
+
+    @Override
+    public long getQueuedTaskCount() {
+        return scheduler.stats().localQueues();
+    }
+
+    @Override
+    public int getQueuedSubmissionCount() {
+        return scheduler.globalQueue();
+    }
+
+    @Override
+    public String toString() {
+        return "gosched " + scheduler.stats();
+    }
+
+    /** The JDK only ever cancels these. */
+    @SuppressWarnings("DoNotCallSuggester")
+    private static final class JdkTimeout extends Timeout implements ScheduledFuture<Void> {
+        private final Runnable task;
+
+        JdkTimeout(Runnable task) {
+            this.task = task;
+        }
+
+        @Override
+        public void fire(long now) {
+            task.run();
+        }
+
+        @Override
+        public boolean cancel(boolean mayInterrupt) {
+            return disarm();
+        }
+
+        @Override
+        public boolean isCancelled() {
+            throw new UnsupportedOperationException();
+        }
+
+        @Override
+        public boolean isDone() {
+            return !isInHeap();
+        }
+
+        @Override
+        public Void get() {
+            throw new UnsupportedOperationException();
+        }
+
+        @Override
+        public Void get(long timeout, TimeUnit unit) {
+            throw new UnsupportedOperationException();
+        }
+
+        @Override
+        public long getDelay(TimeUnit unit) {
+            throw new UnsupportedOperationException();
+        }
+
+        @Override
+        public int compareTo(Delayed other) {
+            throw new UnsupportedOperationException();
+        }
+    }
+}

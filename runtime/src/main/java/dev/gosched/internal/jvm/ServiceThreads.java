@@ -1,0 +1,86 @@
+package dev.gosched.internal.jvm;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * gosched's own platform threads. None of them ends because of a failure: a shortage of memory or threads is waited out in
+ * silence, and anything else is reported once.
+ */
+public final class ServiceThreads {
+    static {
+        Jdk.check();
+    }
+
+    /** Not the group of whichever thread happens to start one, which its owner may interrupt. */
+    public static final ThreadGroup GROUP = new ThreadGroup(rootGroup(), "gosched");
+
+    private static final long HEADROOM_BYTES = 2 << 20;
+    private static final long PAUSE_AFTER_FAILURE_NANOS = 20_000_000;
+    // Each refusal is slow, and the JVM prints a warning about it.
+    private static final long PAUSE_AFTER_REFUSAL_NANOS = 500_000_000;
+
+    private static volatile long refusedUntil = System.nanoTime();
+    private static volatile @Nullable Throwable lastFailure;
+
+    private ServiceThreads() {}
+
+    /** An unstarted daemon thread that inherits nothing from the caller. */
+    public static Thread create(String name, Runnable task) {
+        Thread thread = new Thread(GROUP, task, name, 0, false);
+        thread.setDaemon(true);
+        return thread;
+    }
+
+    /** False for a while after the OS has refused a thread. */
+    public static boolean canStart() {
+        return System.nanoTime() - refusedUntil >= 0;
+    }
+
+    /** False if the OS refuses the thread, which may then be tried again. */
+    public static boolean tryStart(Thread thread) {
+        if (!canStart()) return false;
+        try {
+            thread.start();
+            return true;
+        } catch (OutOfMemoryError refused) {
+            refusedUntil = System.nanoTime() + PAUSE_AFTER_REFUSAL_NANOS;
+            return false;
+        }
+    }
+
+    /** A class that runs out of memory as it is initialised stays broken, so our threads put that off on a full heap. */
+    public static boolean mayLoadClasses() {
+        Runtime heap = Runtime.getRuntime();
+        return heap.maxMemory() - heap.totalMemory() + heap.freeMemory() > HEADROOM_BYTES;
+    }
+
+    /** For the loop of a service thread that has failed, before it goes round again. */
+    public static void survive(Throwable failure) {
+        // Classes cannot be found once a server has closed the class loader of the application that bundled gosched.
+        boolean expected =
+                failure instanceof OutOfMemoryError || (failure instanceof LinkageError && !Jdk.isLoadedForGood());
+        try {
+            Throwable last = lastFailure;
+            if (!expected && (last == null || last.getClass() != failure.getClass())) {
+                lastFailure = failure;
+                GROUP.uncaughtException(Thread.currentThread(), failure);
+            }
+        } catch (Throwable cannotReport) {
+            // The thread must go on all the same.
+        }
+        Backoff.parkNanos(PAUSE_AFTER_FAILURE_NANOS);
+    }
+
+    /** The failure that was reported last, if any has been since the last call. For tests. */
+    public static @Nullable Throwable takeLastFailure() {
+        Throwable last = lastFailure;
+        lastFailure = null;
+        return last;
+    }
+
+    private static ThreadGroup rootGroup() {
+        ThreadGroup group = Thread.currentThread().getThreadGroup();
+        while (group.getParent() != null) group = group.getParent();
+        return group;
+    }
+}

@@ -1,0 +1,105 @@
+package dev.gosched.internal.jvm.sockets;
+
+import static dev.gosched.internal.jvm.Jdk.UNSAFE;
+
+import dev.gosched.internal.jvm.Jdk;
+import java.io.IOException;
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
+
+/**
+ * Stands between the JDK's socket code and its pollers. A virtual thread that is about to wait for a descriptor asks our
+ * netpoller first; threads that it declines go to the JDK's pollers as before.
+ */
+public final class PollerHook {
+    /** Called on the thread that waits, which parks between the two calls and tries its I/O again after them. */
+    public interface Waits {
+        /** Whether the calling thread's waits are ours. */
+        boolean servesCaller();
+
+        /** Arranges to unpark the caller when the descriptor is ready. */
+        void begin(int fd, boolean forWriting) throws IOException;
+
+        void end(int fd, boolean forWriting);
+    }
+
+    private static final Class<?> POLLER = Jdk.uninitialisedType("sun.nio.ch.Poller");
+
+    private final Waits waits;
+    private final Object[] originals;
+    private final boolean forWriting;
+
+    private PollerHook(Waits waits, Object[] originals, boolean forWriting) {
+        this.waits = waits;
+        this.originals = originals;
+        this.forWriting = forWriting;
+    }
+
+    /**
+     * Whether the hook can be installed: once some virtual thread has waited for a descriptor. It is on the path
+     * of every socket in the process for good, so a copy of gosched whose class loader may be closed goes without.
+     */
+    public static boolean isWanted() {
+        return !UNSAFE.shouldBeInitialized(POLLER) && Jdk.isLoadedForGood();
+    }
+
+    /** Whether a thread that is being started is one of the JDK's own pollers. */
+    public static boolean isJdkPoller(Thread thread) {
+        return thread.getName().startsWith("SubPoller-") && UNSAFE.shouldBeInitialized(POLLER);
+    }
+
+    /** Safe while threads wait: each wait stays with the poller that it began on. */
+    public static void install(Waits waits) {
+        Object pollers = Jdk.staticField(POLLER, "POLLERS");
+        Class<?> type = pollers.getClass();
+        replace(waits, (Object[]) UNSAFE.getReference(pollers, Jdk.offset(type, "readPollers")), false);
+        replace(waits, (Object[]) UNSAFE.getReference(pollers, Jdk.offset(type, "writePollers")), true);
+        long masterOffset = Jdk.offset(type, "masterPoller"); // serves selectors
+        Object[] master = {UNSAFE.getReference(pollers, masterOffset)};
+        if (master[0] != null) {
+            replace(waits, master, false);
+            UNSAFE.putReferenceVolatile(pollers, masterOffset, master[0]);
+        }
+    }
+
+    private static void replace(Waits waits, Object[] pollers, boolean forWriting) {
+        PollerHook hook = new PollerHook(waits, pollers.clone(), forWriting);
+        Class<?> subclass = new Subclass(POLLER)
+                .override("implRegister", Jdk.bound(MethodHandles.lookup(), hook, "register", void.class, int.class))
+                .override(
+                        "implDeregister",
+                        Jdk.bound(MethodHandles.lookup(), hook, "deregister", void.class, int.class, boolean.class))
+                .instantiate()
+                .getClass();
+        long map = Jdk.offset(POLLER, "map");
+        for (int i = 0; i < pollers.length; i++) {
+            Object standIn = Jdk.blankInstance(subclass);
+            // Shared, so that the original's thread and a closing socket both find whoever waits.
+            UNSAFE.putReference(standIn, map, UNSAFE.getReference(pollers[i], map));
+            UNSAFE.storeFence();
+            pollers[i] = standIn;
+        }
+    }
+
+    @SuppressWarnings("UnusedMethod")
+    private void register(int fd) throws Throwable {
+        if (waits.servesCaller()) waits.begin(fd, forWriting);
+        else Originals.REGISTER.invokeExact(original(fd), fd);
+    }
+
+    @SuppressWarnings("UnusedMethod")
+    private void deregister(int fd, boolean polled) throws Throwable {
+        if (waits.servesCaller()) waits.end(fd, forWriting);
+        else Originals.DEREGISTER.invokeExact(original(fd), fd, polled);
+    }
+
+    private Object original(int fd) {
+        return originals[fd & (originals.length - 1)];
+    }
+
+    private static final class Originals {
+        static final MethodHandle REGISTER = Jdk.method(POLLER, "implRegister", void.class, int.class);
+        static final MethodHandle DEREGISTER =
+                Jdk.method(POLLER, "implDeregister", void.class, int.class, boolean.class);
+    }
+}

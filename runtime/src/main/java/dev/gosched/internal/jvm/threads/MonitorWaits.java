@@ -1,0 +1,63 @@
+package dev.gosched.internal.jvm.threads;
+
+import static dev.gosched.internal.jvm.Jdk.UNSAFE;
+
+import dev.gosched.internal.jvm.Backoff;
+import dev.gosched.internal.jvm.Jdk;
+import java.util.HashSet;
+import java.util.Set;
+
+/**
+ * One carrier's virtual threads that wait for, or on, a monitor. The JVM wakes those through a thread of its own, a moment
+ * after the monitor is released, and a test that must repeat exactly has to wait for that moment.
+ */
+public final class MonitorWaits {
+    private static final long ON_WAITING_LIST = Jdk.offset(VirtualThreads.TYPE, "onWaitingList");
+    private static final int WAIT = VirtualThreads.constant("WAIT");
+    private static final int TIMED_WAIT = VirtualThreads.constant("TIMED_WAIT");
+    private static final int BLOCKED = VirtualThreads.constant("BLOCKED");
+
+    private static final Thread UNBLOCKER = Thread.getAllStackTraces().keySet().stream()
+            .filter(thread -> thread.getName().equals("VirtualThread-unblocker"))
+            .findAny()
+            .orElseThrow(() -> Jdk.lacks("the thread that unblocks virtual threads", null));
+
+    private final Set<Thread> threads = new HashSet<>();
+
+    /** Whether the caller is the JVM's thread that makes these wake-ups. */
+    public static boolean callerIsUnblocker() {
+        return Thread.currentThread() == UNBLOCKER;
+    }
+
+    /** A thread has just left the carrier. */
+    public void noteStop(Thread thread) {
+        if (awaitsNotify(thread) || state(thread) == BLOCKED) threads.add(thread);
+        else threads.remove(thread);
+    }
+
+    /** Returns once every thread that has been given a monitor's turn has reached its scheduler. */
+    public void settle() {
+        boolean mayBeInTransit = false;
+        for (Thread thread : threads) {
+            mayBeInTransit |= !awaitsNotify(thread);
+            for (int attempts = 0; UNSAFE.getBooleanVolatile(thread, ON_WAITING_LIST); attempts++) {
+                Backoff.pause(attempts);
+            }
+        }
+        // The unblocker takes a thread off the list before it submits it, and has done both when it asks for more.
+        for (int attempts = 0; mayBeInTransit && !unblockerRests(); attempts++) Backoff.pause(attempts);
+    }
+
+    private static boolean unblockerRests() {
+        return UNBLOCKER.getStackTrace()[0].getMethodName().equals("takeVirtualThreadListToUnblock");
+    }
+
+    private static boolean awaitsNotify(Thread thread) {
+        int state = state(thread);
+        return state == WAIT || state == TIMED_WAIT;
+    }
+
+    private static int state(Thread thread) {
+        return UNSAFE.getIntVolatile(thread, VirtualThreads.STATE);
+    }
+}

@@ -1,0 +1,83 @@
+package dev.gosched.internal.netpoll;
+
+import dev.gosched.internal.os.Epoll;
+import dev.gosched.internal.queue.Handles;
+import dev.gosched.internal.sched.Fiber;
+import java.io.IOException;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where edge-triggered events for one descriptor number meet its one reader and one writer. An event that finds nobody
+ * waiting is kept, and is dropped only just before an attempt at I/O that will see whatever it stood for.
+ */
+final class Descriptor {
+    private static final VarHandle READER = Handles.field(MethodHandles.lookup(), "reader", Object.class);
+    private static final VarHandle WRITER = Handles.field(MethodHandles.lookup(), "writer", Object.class);
+    private static final Object READY = new Object();
+
+    private final int fd;
+
+    // Each is null, READY or the waiting fiber.
+    private volatile @Nullable Object reader;
+    private volatile @Nullable Object writer;
+
+    /** Whether it is a socket whose close we will hear of, so that one registration lasts. */
+    private volatile boolean tracked;
+
+    /** What the present socket is known to be registered for. */
+    private volatile int registered;
+
+    /** What has been asked for under this number. Guarded by this. */
+    private int interest;
+
+    Descriptor(int fd) {
+        this.fd = fd;
+    }
+
+    /** Arranges to wake the fiber, whose I/O has just found the descriptor not ready, and which parks next. */
+    void await(Epoll epoll, Fiber fiber, boolean forWriting) throws IOException {
+        int event = forWriting ? Epoll.WRITABLE : Epoll.READABLE;
+        if ((registered & event) == 0) {
+            stopWaiting(forWriting); // registering reports the present state afresh
+            register(epoll, event);
+        }
+        boolean waits = forWriting ? WRITER.compareAndSet(this, null, fiber) : READER.compareAndSet(this, null, fiber);
+        if (!waits) fiber.unpark();
+    }
+
+    private synchronized void register(Epoll epoll, int event) throws IOException {
+        boolean likelyKnown = interest != 0;
+        boolean lasts = tracked;
+        interest |= event;
+        epoll.watch(fd, interest, likelyKnown);
+        if (lasts) registered = interest;
+    }
+
+    void stopWaiting(boolean forWriting) {
+        if (forWriting) writer = null;
+        else reader = null;
+    }
+
+    void signal(int events) {
+        if ((events & ~Epoll.WRITABLE) != 0 && reader != READY) wake(READER.getAndSet(this, READY));
+        if ((events & (Epoll.WRITABLE | Epoll.BROKEN)) != 0 && writer != READY) wake(WRITER.getAndSet(this, READY));
+    }
+
+    private static void wake(@Nullable Object waiting) {
+        if (waiting instanceof Fiber fiber) fiber.wake();
+    }
+
+    void beforeRead() {
+        if (!tracked) tracked = true;
+        if (reader == READY) reader = null;
+    }
+
+    /** Closing takes a socket out of the epoll set, and frees its number for another. */
+    synchronized void closing() {
+        tracked = false;
+        registered = 0;
+        interest = 0;
+    }
+}

@@ -1,0 +1,43 @@
+package dev.gosched.internal.observe;
+
+import dev.gosched.diag.DiagnosticsProvider;
+import dev.gosched.diag.GoroutineInfo;
+import dev.gosched.diag.SchedulerMXBean;
+import dev.gosched.diag.Stall;
+import dev.gosched.internal.sched.Scheduler;
+import java.util.List;
+
+/** Answers the public diagnostics. A subclass says which scheduler they are about. */
+public abstract class Answers implements DiagnosticsProvider {
+    protected Answers() {}
+
+    /** The scheduler of the caller's M, or else the shared one. */
+    protected abstract Scheduler current();
+
+    protected abstract Scheduler shared();
+
+    @Override
+    public List<GoroutineInfo> dump() {
+        return Census.of(current());
+    }
+
+    @Override
+    public String dumpText() {
+        return DumpText.of(current());
+    }
+
+    @Override
+    public List<GoroutineInfo> leaks() {
+        return Reachability.leaks(current());
+    }
+
+    @Override
+    public List<Stall> blame() {
+        return Blame.culprits();
+    }
+
+    @Override
+    public SchedulerMXBean scheduler() {
+        return new SchedulerBean(shared());
+    }
+}

@@ -1,0 +1,45 @@
+package dev.gosched.internal.os;
+
+import dev.gosched.internal.jvm.Management;
+
+/**
+ * What can be known of a platform thread from outside. {@code Thread.getState} is not enough: it says RUNNABLE in a native
+ * call and while waiting for a class initialiser.
+ */
+public class OsThread {
+    // Some systems move a thread's CPU clock only every 15.6 ms.
+    private static final long SLOWEST_CLOCK_NANOS = 40_000_000;
+
+    private final Thread thread = Thread.currentThread();
+    private long cpuAtLastLook;
+    private long lastLook;
+    private long lastProgress;
+
+    OsThread() {}
+
+    /** CPU time used so far, in nanoseconds; negative if it is not measured. */
+    public final long cpuTime() {
+        return Management.cpuTime(thread);
+    }
+
+    /** Whether it is in a call out of the JVM, as opposed to Java code or a wait inside the JVM. */
+    public final boolean isInNativeCall() {
+        return Management.isInNativeCall(thread);
+    }
+
+    /** Whether the thread waits for something other than a core. It compares with the last call, so it is for one caller. */
+    public final boolean isBlocked() {
+        long now = System.nanoTime();
+        long cpu = cpuTime();
+        boolean busy = cpu > 0 && cpu - cpuAtLastLook > (now - lastLook) / 4 * 3;
+        if (cpu != cpuAtLastLook || cpu < 0) lastProgress = now;
+        cpuAtLastLook = cpu;
+        lastLook = now;
+        return thread.getState() != Thread.State.RUNNABLE || (!busy && isAsleep(now - lastProgress));
+    }
+
+    /** A guess from how long its CPU clock has stood still. */
+    boolean isAsleep(long stalledFor) {
+        return stalledFor > SLOWEST_CLOCK_NANOS || (stalledFor > 0 && isInNativeCall());
+    }
+}

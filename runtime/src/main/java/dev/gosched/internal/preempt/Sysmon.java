@@ -1,0 +1,123 @@
+package dev.gosched.internal.preempt;
+
+import dev.gosched.internal.jvm.ServiceThreads;
+import dev.gosched.internal.netpoll.Netpoller;
+import dev.gosched.internal.sched.Goroutine;
+import dev.gosched.internal.sched.Machine;
+import dev.gosched.internal.sched.Poller;
+import dev.gosched.internal.sched.Scheduler;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+
+/** The system monitor: a thread with no P. On each pass it observes the Ps, has the policy decide, and has that enforced. */
+final class Sysmon implements Runnable {
+    private static final long MIN_PERIOD = 20_000;
+    private static final long MAX_PERIOD = 10_000_000;
+
+    // With no P idle, a goroutine may be waiting for sysmon to free one.
+    private static final long SATURATED_PERIOD = 1_000_000;
+
+    // It takes two looks to tell that an M is stuck, so the second comes sooner when the last P has just been taken.
+    private static final long ALERTED_PERIOD = 250_000;
+
+    private enum Sleep {
+        SHORT,
+        /** Ends when the last idle P is taken. */
+        LONG,
+        /** Ends when any P is taken. */
+        DEEP
+    }
+
+    private final Scheduler scheduler;
+    private final @Nullable Netpoller netpoller;
+    private final Preemption jobs;
+    private final Freezer freezer;
+    private final Thread thread = ServiceThreads.create("gosched-sysmon", this);
+    private final LateWakeUps lateWakeUps = new LateWakeUps();
+    private volatile Sleep sleep = Sleep.SHORT;
+    private volatile boolean wasSaturated;
+    private volatile boolean wasBusy;
+
+    Sysmon(Scheduler scheduler, @Nullable Netpoller netpoller, Preemption jobs, Freezer freezer) {
+        this.scheduler = scheduler;
+        this.netpoller = netpoller;
+        this.jobs = jobs;
+        this.freezer = freezer;
+    }
+
+    void start() {
+        thread.start();
+    }
+
+    /** For a caller with almost no stack left. */
+    void readyLater(Goroutine g) {
+        lateWakeUps.add(g);
+        LockSupport.unpark(thread);
+    }
+
+    /** A P has left the idle list; {@code last} if none remains. Mirrors {@link #pause}. */
+    void becameBusy(boolean last) {
+        if (!wasBusy) wasBusy = true;
+        if (last && !wasSaturated) wasSaturated = true;
+        Sleep current = sleep;
+        if (current == Sleep.DEEP || (last && current == Sleep.LONG)) {
+            sleep = Sleep.SHORT;
+            LockSupport.unpark(thread);
+        }
+    }
+
+    @Override
+    public void run() {
+        Observer observer = new Observer(scheduler, freezer);
+        Enforcer enforcer = new Enforcer(scheduler, jobs, freezer);
+        Housekeeping housekeeping = new Housekeeping(scheduler);
+        Poller.Session polling = netpoller == null ? null : netpoller.open(thread);
+        long period = MAX_PERIOD;
+        while (true) {
+            try {
+                long now = scheduler.now();
+                freezer.noteProgress(now);
+                lateWakeUps.deliverTo(scheduler);
+                if (netpoller != null && polling != null) netpoller.backstop(polling);
+
+                Observation seen = observer.look(now);
+                jobs.decide(seen);
+                boolean handedOff = enforcer.act(seen, observer.processors());
+                for (Machine m : observer.computingWithNoP(now)) enforcer.bringBack(m, now);
+
+                scheduler.lookForWork(); // in case an M could not be started
+                housekeeping.run(now);
+                period = handedOff ? MIN_PERIOD : Math.min(2 * period, MAX_PERIOD);
+                if (pause(period, seen.nextPass)) period = Math.min(period, ALERTED_PERIOD / 2);
+            } catch (Throwable failure) {
+                ServiceThreads.survive(failure);
+            }
+        }
+    }
+
+    /** True if {@link #becameBusy} ended the pause. */
+    private boolean pause(long period, long dueAt) {
+        boolean saturated = wasSaturated;
+        boolean busy = wasBusy;
+        wasSaturated = false;
+        wasBusy = false;
+        long nanos = Math.min(MAX_PERIOD, Math.max(dueAt - scheduler.now(), MIN_PERIOD));
+        long saturatedPeriod = Math.clamp(scheduler.settings().slice() / 2, MIN_PERIOD, SATURATED_PERIOD);
+
+        // Says how it will sleep, and then looks: a P that is taken meanwhile is seen here, or its taker sees this.
+        sleep = saturated ? Sleep.SHORT : busy ? Sleep.LONG : Sleep.DEEP;
+        int idleProcs = scheduler.idleProcs();
+        saturated |= idleProcs == 0;
+        if (saturated) {
+            sleep = Sleep.SHORT;
+            nanos = Math.min(nanos, Math.min(period, saturatedPeriod));
+        } else if (sleep == Sleep.DEEP) {
+            if (idleProcs >= scheduler.procs() && !scheduler.needsMachine() && lateWakeUps.isEmpty())
+                nanos = scheduler.settings().idleTimeout();
+            else sleep = Sleep.LONG;
+        }
+        Thread.interrupted();
+        LockSupport.parkNanos(nanos);
+        return !saturated && sleep == Sleep.SHORT;
+    }
+}

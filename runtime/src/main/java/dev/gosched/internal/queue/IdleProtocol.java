@@ -1,0 +1,367 @@
+package dev.gosched.internal.queue;
+
+import static dev.gosched.internal.queue.TimerHeap.NEVER;
+
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Puts Ms to sleep and wakes them, so that work finds an idle P and few Ms are woken in vain.
+ *
+ * <p>Two mirrored sequences lose no wake-up. Whoever makes work publishes it, fences, and wakes an M if a P is idle and
+ * none spins. An M that gives up releases its P, stops spinning, fences, and looks for work again. At least one of the two
+ * sees the other.
+ *
+ * <p>One idle M, the <em>watcher</em>, sleeps only until the next timer or socket event. It also keeps the
+ * <em>lookout</em>: on a P whose Gs hand off to one another briskly there is nothing worth stealing, so those hand-offs
+ * wake nobody, and the watcher checks every so often that none of them is stuck behind a busy G.
+ *
+ * @param <P> a processor
+ */
+public final class IdleProtocol<P> extends Padded {
+    /** The scheduler, as this protocol sees it. */
+    public interface Host<P> {
+        /** Whether any queue holds something; if so asked, leaving aside what a lookout covers. */
+        boolean hasWork(boolean besidesLookout);
+
+        /** The earliest timer of all Ps. */
+        long nextTimer();
+
+        /** Whether an idle M should wait for sockets. */
+        boolean isPolling();
+
+        long now();
+
+        /** Starts a new M that holds the P and spins. False if there can be no more Ms for now. */
+        boolean startWorker(P processor);
+
+        /** Blocks the watcher for at most that long, or until {@link #alert}. True if sockets became ready. */
+        boolean watch(Worker<P> watcher, long nanos);
+
+        /** Ends the current or next wait of a worker, wherever it waits. */
+        void alert(Worker<P> worker);
+
+        /** A P has left the idle list; {@code last} if none remains. */
+        void becameBusy(boolean last);
+    }
+
+    /** An M's part in the protocol. */
+    public static final class Worker<P> extends Ring.Node {
+        public final Thread thread;
+
+        private boolean spinning;
+        private boolean expired;
+        private volatile @Nullable P granted;
+
+        // While it is the watcher: when it will wake by itself, or NEVER while it works that out.
+        private volatile long watchingUntil = NEVER;
+
+        /** One that the protocol itself started is spinning. */
+        public Worker(Thread thread, boolean spinning) {
+            this.thread = thread;
+            this.spinning = spinning;
+        }
+
+        public boolean isSpinning() {
+            return spinning;
+        }
+
+        /** Whether it has been idle for so long that its thread should end. */
+        public boolean hasExpired() {
+            return expired;
+        }
+    }
+
+    private static final VarHandle SPINNING = Handles.field(MethodHandles.lookup(), "spinning", int.class);
+
+    private final Host<P> host;
+    private final long idleTimeout;
+    private final SpinLock lock = new SpinLock();
+    private final ArrayList<P> idleProcessors = new ArrayList<>();
+    private volatile int spinning;
+
+    // Written under the lock.
+    private volatile int idleCount;
+    private volatile long lookoutAt = NEVER;
+    private volatile @Nullable Worker<P> watcher;
+    private final Ring<Worker<P>> sleepers = new Ring<>(); // the newest first
+    private int sleeperCount;
+
+    public IdleProtocol(Host<P> host, long idleTimeout) {
+        this.host = host;
+        this.idleTimeout = idleTimeout;
+    }
+
+    // For whoever makes work, after a full fence
+
+    /** There is work that another P could take. */
+    public void wake() {
+        if (idleCount > 0 && spinning == 0) wakeSpinner(null);
+    }
+
+    /** There is work of the kind that a lookout covers. */
+    public void wakeUnlessLookingOut() {
+        if (idleCount > 0 && lookoutAt == NEVER && spinning == 0) wakeSpinner(null);
+    }
+
+    /** There is a timer with this deadline. */
+    public void wakeBy(long deadline) {
+        if (idleCount == 0 || deadline == NEVER) return;
+        Worker<P> current = watcher;
+        if (current == null) wake();
+        else if (deadline < current.watchingUntil) host.alert(current);
+    }
+
+    // For Ms
+
+    /** Whether the worker may look for work on other Ps. At most half of the busy Ps do so at once. */
+    public boolean startSpinning(Worker<P> worker, int procs) {
+        if (!worker.spinning && 2 * spinning < procs - idleCount) {
+            worker.spinning = true;
+            SPINNING.getAndAdd(this, 1);
+        }
+        return worker.spinning;
+    }
+
+    /** A spinner has found work. Others may have counted on it to find theirs, so it passes the duty on. */
+    public void stopSpinning(Worker<P> worker) {
+        worker.spinning = false;
+        SPINNING.getAndAdd(this, -1);
+        lookAgain(null);
+    }
+
+    /**
+     * Gives up a P, if the worker has one, and sleeps.
+     *
+     * @param lookoutAt when someone should check on the brisk Ps, or NEVER
+     * @return a P, with which the worker is spinning; or null if it has expired or has socket events and no P
+     */
+    public @Nullable P rest(Worker<P> worker, @Nullable P processor, long lookoutAt) {
+        lock.acquire();
+        if (processor != null) addIdle(processor);
+        if (watcher == null && idleCount > 0) {
+            worker.watchingUntil = NEVER;
+            watcher = worker;
+        } else {
+            addSleeper(worker);
+        }
+        if (watcher != null && lookoutAt < this.lookoutAt) this.lookoutAt = lookoutAt;
+        if (worker.spinning) SPINNING.getAndAdd(this, -1);
+        worker.spinning = false;
+        lock.release();
+        VarHandle.fullFence();
+        lookAgain(worker);
+
+        long expiry = host.now() + idleTimeout;
+        P granted;
+        while ((granted = worker.granted) == null) {
+            Thread.interrupted(); // or parking would return at once
+            if (!(watcher == worker ? watch(worker, expiry) : sleep(worker, expiry))) return null;
+        }
+        worker.granted = null;
+        worker.spinning = true;
+        return granted;
+    }
+
+    // For Ms that come back from blocking, and for whoever takes Ps away
+
+    /** An idle P, the preferred one if it is idle. The caller does not spin. */
+    public @Nullable P tryAcquire(@Nullable P preferred) {
+        if (idleCount == 0) return null;
+        lock.acquire();
+        int index = preferred == null ? -1 : idleProcessors.lastIndexOf(preferred);
+        P processor = idleCount == 0 ? null : takeIdle(index < 0 ? idleCount - 1 : index);
+        lock.release();
+        if (processor != null) host.becameBusy(idleCount == 0);
+        return processor;
+    }
+
+    /** Makes a P idle, queue and all, and wakes an M if there is work. */
+    public void release(P processor) {
+        lock.acquire();
+        addIdle(processor);
+        lock.release();
+        lookAgain(null);
+    }
+
+    /** Makes sure that releasing any of this many Ps will need no memory. */
+    public void reserve(int procs) {
+        lock.acquire();
+        try {
+            idleProcessors.ensureCapacity(procs);
+        } finally {
+            lock.release();
+        }
+    }
+
+    /** Takes the idle Ps that pass a test. */
+    public List<P> acquireAll(Predicate<P> test) {
+        ArrayList<P> taken = new ArrayList<>();
+        lock.acquire();
+        try {
+            taken.ensureCapacity(idleCount);
+            for (int i = idleCount - 1; i >= 0; i--) {
+                if (test.test(idleProcessors.get(i))) taken.add(takeIdle(i));
+            }
+        } finally {
+            lock.release();
+        }
+        return taken;
+    }
+
+    /** Wakes an M if there is work, or something to watch, that nobody is attending to. */
+    public void lookAgain() {
+        lookAgain(null);
+    }
+
+    /** Makes the watcher, if there is one, choose again where and how long to wait. */
+    public void alertWatcher() {
+        Worker<P> current = watcher;
+        if (current != null) host.alert(current);
+        else wake();
+    }
+
+    public int idleProcessors() {
+        return idleCount;
+    }
+
+    public int spinningWorkers() {
+        return spinning;
+    }
+
+    public int idleWorkers() {
+        return sleeperCount + (watcher == null ? 0 : 1);
+    }
+
+    /** Whether {@link #wake} would find an M without starting one. */
+    public boolean hasIdleWorker() {
+        return idleWorkers() > 0;
+    }
+
+    private void lookAgain(@Nullable Worker<P> self) {
+        if (idleCount == 0 || spinning > 0) return; // a busy P, or the spinner, will come this way later
+        Worker<P> current = watcher;
+        if (host.hasWork(lookoutAt != NEVER)) wakeSpinner(self);
+        else if (current == null && host.isPolling()) wakeSpinner(self);
+        else if (current != self || self == null) wakeBy(Math.min(host.nextTimer(), lookoutAt));
+    }
+
+    private void wakeSpinner(@Nullable Worker<P> self) {
+        if (!SPINNING.compareAndSet(this, 0, 1)) return;
+        lock.acquire();
+        if (idleCount == 0) {
+            // Under the lock: whoever releases a P next must not take us for a spinner that will look again.
+            SPINNING.getAndAdd(this, -1);
+            lock.release();
+            return;
+        }
+        P processor = takeIdle(idleCount - 1);
+        Worker<P> worker = chooseIdleWorker(self);
+        if (worker != null) {
+            removeIdle(worker);
+            worker.granted = processor;
+        }
+        lock.release();
+        host.becameBusy(idleCount == 0);
+        if (worker == null) start(processor);
+        else if (worker != self) host.alert(worker);
+    }
+
+    /** The caller itself costs no system call. The watcher is left to watch while a P is left to run what it finds. */
+    private @Nullable Worker<P> chooseIdleWorker(@Nullable Worker<P> self) {
+        if (self != null && self.granted == null) return self;
+        return watcher != null && (idleCount == 0 || sleepers.isEmpty()) ? watcher : sleepers.first();
+    }
+
+    private void start(P processor) {
+        boolean started = false;
+        try {
+            started = host.startWorker(processor);
+        } finally {
+            if (!started) { // the work waits for an M to come back, or for sysmon to try again
+                lock.acquire();
+                addIdle(processor);
+                SPINNING.getAndAdd(this, -1);
+                lock.release();
+            }
+        }
+    }
+
+    /** One wait of the watcher. False if it is no longer idle, and has no P. */
+    private boolean watch(Worker<P> worker, long expiry) {
+        worker.watchingUntil = NEVER;
+        long deadline = Math.min(host.nextTimer(), lookoutAt);
+        worker.watchingUntil = deadline;
+        long now = host.now();
+        if (deadline == NEVER && !host.isPolling() && now >= expiry) return !expire(worker);
+        boolean ready = deadline > now && host.watch(worker, Math.min(deadline - now, idleTimeout));
+        if (!ready && host.now() < deadline) return true;
+
+        lock.acquire();
+        boolean resumed = false;
+        if (watcher == worker) {
+            removeIdle(worker);
+            resumed = idleCount > 0;
+            if (resumed) {
+                SPINNING.getAndAdd(this, 1);
+                worker.granted = takeIdle(idleCount - 1);
+            } else if (!ready) {
+                addSleeper(worker); // every P is busy, and runs its own timers
+            }
+        }
+        lock.release();
+        if (resumed) host.becameBusy(idleCount == 0);
+        return !ready || worker.granted != null;
+    }
+
+    /** One wait of any other idle M. False if it has expired. */
+    private boolean sleep(Worker<P> worker, long expiry) {
+        long remaining = expiry - host.now();
+        if (remaining <= 0) return !expire(worker);
+        LockSupport.parkNanos(remaining);
+        return true;
+    }
+
+    private boolean expire(Worker<P> worker) {
+        lock.acquire();
+        worker.expired = worker.granted == null;
+        if (worker.expired) removeIdle(worker);
+        lock.release();
+        VarHandle.fullFence();
+        if (worker.expired) lookAgain(null); // a timer may have counted on this watcher
+        return worker.expired;
+    }
+
+    // The rest need the lock.
+
+    private void addIdle(P processor) {
+        idleProcessors.add(processor);
+        idleCount = idleProcessors.size();
+    }
+
+    private P takeIdle(int index) {
+        P processor = idleProcessors.remove(index);
+        idleCount = idleProcessors.size();
+        return processor;
+    }
+
+    private void addSleeper(Worker<P> worker) {
+        sleepers.addFirst(worker);
+        sleeperCount++;
+    }
+
+    private void removeIdle(Worker<P> worker) {
+        if (worker == watcher) {
+            watcher = null;
+            lookoutAt = NEVER;
+            return;
+        }
+        sleepers.remove(worker);
+        sleeperCount--;
+    }
+}

@@ -1,0 +1,47 @@
+package dev.gosched.internal.sched;
+
+import java.util.concurrent.locks.LockSupport;
+
+/** Wakes goroutines that wait for sockets. The default knows of none. */
+public interface Poller {
+    Poller NONE = new Poller() {};
+
+    /** Whether an idle M should wait for sockets. */
+    default boolean isInUse() {
+        return false;
+    }
+
+    default Session open(Thread thread) {
+        return new Session(thread);
+    }
+
+    /** One platform thread's part in polling. Only {@link #alert} is for other threads. */
+    class Session {
+        protected final Thread thread;
+
+        protected Session(Thread thread) {
+            this.thread = thread;
+        }
+
+        /** Wakes the goroutines whose sockets are ready now. True if there may have been any. */
+        public boolean poll() {
+            return false;
+        }
+
+        /** Waits for at most that long, or until {@link #alert}. True if there are events to {@link #deliver}. */
+        public boolean await(long nanos) {
+            LockSupport.parkNanos(nanos);
+            return false;
+        }
+
+        /** Wakes the goroutines that the last wait found ready, if any. */
+        public void deliver() {}
+
+        /** Ends the thread's current or next wait, here or in {@code LockSupport.park}. */
+        public void alert() {
+            LockSupport.unpark(thread);
+        }
+
+        public void close() {}
+    }
+}

@@ -1,0 +1,46 @@
+package dev.gosched.internal.sched;
+
+import org.jspecify.annotations.Nullable;
+
+/** Takes Ps away from goroutines, and keeps those goroutines until they may go on. The default never does. */
+public interface Preemptor {
+    Preemptor NONE = new Preemptor() {};
+
+    /**
+     * @param waiting preempted goroutines that wait for a P
+     * @param frozen how many of those are stopped on their Ms
+     * @param freezes whether a preempted goroutine is stopped, or only loses its P
+     */
+    record Figures(int waiting, int frozen, long timesFrozen, boolean freezes) {}
+
+    /** Whether it has a goroutine that an idle P should run. */
+    default boolean hasWork() {
+        return false;
+    }
+
+    /** A goroutine for the M to run. Null if there is none, or if the P has gone to one that is still on its own M. */
+    default @Nullable Goroutine next(Machine.Entry inside) {
+        return null;
+    }
+
+    /**
+     * The G whose stop it asked to hear of has left that M, or is about to block it.
+     *
+     * @return whether it keeps the G, which it does if that yielded because it was preempted
+     */
+    default boolean stopped(Machine m, boolean yielded) {
+        return false;
+    }
+
+    /** A P has left the idle list; {@code last} if none remains. */
+    default void becameBusy(boolean last) {}
+
+    /** Has another thread queue a woken G, for a caller with almost no stack left. False if it has no such thread. */
+    default boolean readyLater(Goroutine g) {
+        return false;
+    }
+
+    default Figures figures() {
+        return new Figures(0, 0, 0, false);
+    }
+}

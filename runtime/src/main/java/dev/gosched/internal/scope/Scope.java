@@ -1,0 +1,116 @@
+package dev.gosched.internal.scope;
+
+import dev.gosched.internal.jvm.threads.ThreadListing;
+import dev.gosched.internal.sched.Fiber;
+import dev.gosched.internal.sched.Goroutine;
+import dev.gosched.internal.sched.Machine;
+import dev.gosched.internal.sched.Processor;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicReferenceArray;
+
+/**
+ * Goroutines that are cancelled together and whose failures go to one place. A G passes its scope on to those it spawns.
+ *
+ * <p>A scope lists a G only once it has started, so spawning writes nothing shared: one that has not started finds out
+ * about a cancellation when it does. The lists are also what keeps a parked thread alive and shows it in thread dumps.
+ */
+public class Scope {
+    private static final int STRIPES =
+            Integer.highestOneBit(2 * Runtime.getRuntime().availableProcessors() - 1);
+
+    private static final Set<Scope> OPEN = ConcurrentHashMap.newKeySet();
+
+    /** Of goroutines that belong to nothing. It also lists those of cancelled scopes. */
+    public static final Scope ROOT = new Scope();
+
+    static final ThreadListing THREADS =
+            new ThreadListing("gosched", () -> allFibers().stream().map(Fiber::thread));
+
+    private final AtomicReferenceArray<Members> stripes = new AtomicReferenceArray<>(STRIPES);
+    private volatile boolean cancelled;
+
+    /** Whoever makes a scope must cancel it in the end, or it is never collected. */
+    @SuppressWarnings("this-escape")
+    protected Scope() {
+        stripes.set(0, new Members());
+        OPEN.add(this);
+    }
+
+    /** The scope of the calling goroutine; the root for any other thread. */
+    public static Scope current() {
+        Fiber fiber = Fiber.current();
+        return fiber == null ? ROOT : of(fiber.goroutine());
+    }
+
+    public static Scope of(Goroutine g) {
+        return g instanceof ScopedGoroutine scoped ? scoped.scope : ROOT;
+    }
+
+    /** The fibers that gosched made, as opposed to those that it adopted. */
+    public static List<Fiber> allFibers() {
+        List<Fiber> fibers = new ArrayList<>();
+        for (Scope scope : OPEN) {
+            for (int i = 0; i < STRIPES; i++) {
+                Members list = scope.stripes.get(i);
+                if (list != null) list.copyTo(fibers);
+            }
+        }
+        return fibers;
+    }
+
+    /** Called on a goroutine's own thread when it ends by throwing. */
+    public void failed(Throwable failure) {
+        Uncaught.report(failure);
+    }
+
+    public final boolean isCancelled() {
+        return cancelled;
+    }
+
+    /** Interrupts every goroutine of the scope, once; those that start later start interrupted. */
+    protected final void cancel() {
+        cancelled = true; // before the lists are read: a goroutine makes its list and then reads this
+        for (int i = 0; i < STRIPES; i++) {
+            Members list = stripes.get(i);
+            if (list != null) list.close(ROOT.localList());
+        }
+        OPEN.remove(this);
+    }
+
+    /** Lists the calling goroutine, which is starting. */
+    final void admit(Members.Member member) {
+        Members list = localList();
+        if (!cancelled && list.add(member)) return;
+        ROOT.localList().add(member);
+        Thread.currentThread().interrupt();
+    }
+
+    /** Stops the lists from keeping this scope reachable, or undoes that. */
+    public final void setHidden(boolean hidden) {
+        if (hidden) OPEN.remove(this);
+        else OPEN.add(this);
+        if (!hidden && cancelled) cancel();
+    }
+
+    /** The same for a goroutine. A cancellation that passed it over meanwhile is delivered when it comes back. */
+    public static void setHidden(Goroutine g, boolean hidden) {
+        if (!(g instanceof ScopedGoroutine scoped) || scoped.member == null) return;
+        scoped.member.setHidden(hidden);
+        if (!hidden && scoped.scope.cancelled) scoped.scope.cancel();
+    }
+
+    private Members localList() {
+        Machine m = Machine.current();
+        Processor p = m == null ? null : m.processor();
+        int stripe = p == null ? 0 : p.id() & (STRIPES - 1);
+        try {
+            if (stripes.get(stripe) == null) stripes.compareAndSet(stripe, null, new Members());
+            return stripes.get(stripe);
+        } catch (OutOfMemoryError e) {
+            return stripes.get(0);
+        }
+    }
+}

@@ -1,0 +1,223 @@
+package dev.gosched.internal.wait;
+
+import static dev.gosched.internal.queue.TimerHeap.NEVER;
+
+import dev.gosched.internal.jvm.StackRoom;
+import dev.gosched.internal.queue.Handles;
+import dev.gosched.internal.sched.Caller;
+import dev.gosched.internal.sched.Clock;
+import dev.gosched.internal.sched.Fiber;
+import dev.gosched.internal.sched.Scheduler;
+import dev.gosched.internal.sched.Timeout;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.util.Arrays;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One wait of one thread, of any kind, and how it came out. It is its own node when it waits in a single queue; a select
+ * has a node for each case. A fiber keeps its waiter, so blocking allocates nothing.
+ *
+ * <p>Wake-ups may be spurious, since only the outcome counts.
+ */
+public final class Waiter extends WaitNode {
+    private static final VarHandle OUTCOME = Handles.field(MethodHandles.lookup(), "outcome", int.class);
+    private static final WaitReason[] REASONS = WaitReason.values();
+    private static final WaitNode[] NO_NODES = {};
+
+    // Any other outcome is the index of the node that was completed.
+    private static final int WAITING = -1;
+    private static final int CLAIMED = -2;
+    private static final int ABANDONED = -3;
+
+    private static final int MAX_KEPT_NODES = 128;
+
+    // Parking a platform thread costs some microseconds, in which an answer often arrives.
+    private static final int PLATFORM_SPINS = 128;
+
+    private final Thread thread;
+    private final @Nullable Fiber fiber;
+    private volatile int outcome = ABANDONED;
+    private byte reason; // an ordinal, since storing a reference costs a collector's barrier
+    private WaitNode[] nodes = NO_NODES;
+    private @Nullable Alarm alarm;
+
+    Waiter(Thread thread, @Nullable Fiber fiber) {
+        super(null, 0);
+        this.thread = thread;
+        this.fiber = fiber;
+    }
+
+    /** The calling thread's waiter, which must not be in use. */
+    public static Waiter ofCaller() {
+        Fiber fiber = Fiber.current();
+        if (fiber == null) return new Waiter(Thread.currentThread(), null);
+        if (fiber.waiter instanceof Waiter kept) return kept;
+        Waiter first = new Waiter(fiber.thread(), fiber);
+        VarHandle.releaseFence(); // observers read it plainly
+        fiber.waiter = first;
+        return first;
+    }
+
+    /** The fiber's waiter, or a blank one if it has never waited. For observers. */
+    public static Waiter of(Fiber fiber) {
+        return fiber.waiter instanceof Waiter kept ? kept : new Waiter(fiber.thread(), fiber);
+    }
+
+    /** Begins a wait, before any of its nodes is queued. */
+    @SuppressWarnings("EnumOrdinal")
+    public Waiter begin(WaitReason reason) {
+        this.reason = (byte) reason.ordinal();
+        OUTCOME.setRelease(this, WAITING);
+        return this;
+    }
+
+    /** Waits for the time alone. False if interrupted. */
+    public static boolean sleep(long nanos) {
+        StackRoom.check();
+        Waiter waiter = ofCaller().begin(WaitReason.SLEEP);
+        try {
+            return waiter.parkUntil(Caller.clock().after(nanos), true);
+        } finally {
+            OUTCOME.setRelease(waiter, ABANDONED);
+        }
+    }
+
+    /** What it waits for, or null if it does not wait. For observers. */
+    public @Nullable WaitReason reason() {
+        return outcome == WAITING ? REASONS[reason] : null;
+    }
+
+    /** Whether its wait has a deadline that is still to come. For observers. */
+    public boolean isTimed() {
+        Alarm current = alarm;
+        return current != null && current.isArmed();
+    }
+
+    // For a select
+
+    /** At least that many nodes, each completing with its own index. */
+    public WaitNode[] nodes(int count) {
+        if (count <= nodes.length) return nodes;
+        WaitNode[] more = Arrays.copyOf(nodes, count);
+        for (int i = nodes.length; i < count; i++) more[i] = new WaitNode(this, i);
+        if (count <= MAX_KEPT_NODES) nodes = more;
+        return more;
+    }
+
+    /**
+     * Parks until one of the nodes is completed.
+     *
+     * @return its index, or a negative number if an interrupt came first, after which none can be claimed
+     */
+    public int awaitAny() {
+        return completesInOnePark() ? outcome : awaitAnySlowly();
+    }
+
+    private int awaitAnySlowly() {
+        try {
+            if (await(NEVER, true)) return outcome;
+        } catch (VirtualMachineError cannotPark) {
+            if (OUTCOME.compareAndSet(this, WAITING, ABANDONED)) throw cannotPark;
+        }
+        if (!OUTCOME.compareAndSet(this, WAITING, ABANDONED)) await(NEVER, false);
+        return outcome;
+    }
+
+    // For wakers
+
+    /** A waiter in one queue is decided under that queue's lock; the queues of a select race for it. */
+    boolean claim(WaitNode node) {
+        return node == this || OUTCOME.compareAndSet(this, WAITING, CLAIMED);
+    }
+
+    void finish(int index) {
+        OUTCOME.setRelease(this, index); // publishes the node's item
+        wake();
+    }
+
+    private void wake() {
+        if (fiber != null) {
+            fiber.wake();
+        } else {
+            VarHandle.fullFence();
+            LockSupport.unpark(thread);
+        }
+    }
+
+    // For the waiting thread
+
+    /** After leaving its only queue unclaimed. */
+    public void abandon() {
+        item = null;
+        OUTCOME.setRelease(this, ABANDONED);
+    }
+
+    /** True if it was completed. */
+    boolean await(long deadline, boolean interruptible) {
+        parkUntil(deadline, interruptible);
+        return outcome >= 0;
+    }
+
+    /**
+     * All that most waits of a goroutine come to. It has no loop: if a million goroutines parked in one before any woke,
+     * the compiler would take its exit for unreachable, and each would wake into the interpreter.
+     */
+    boolean completesInOnePark() {
+        if (fiber != null && outcome < 0 && !fiber.isDirected()) fiber.park();
+        return outcome >= 0;
+    }
+
+    /** Parks until there is an outcome. True if the deadline came first. */
+    private boolean parkUntil(long deadline, boolean interruptible) {
+        if (!thread.isVirtual()) {
+            for (int i = 0; i < PLATFORM_SPINS && deadline == NEVER && outcome < 0; i++) Thread.onSpinWait();
+        }
+        Alarm timer = deadline == NEVER || fiber == null ? null : setAlarm(fiber.scheduler(), deadline);
+        boolean interrupted = false;
+        try {
+            while (outcome < 0) {
+                if (thread.isInterrupted()) {
+                    if (interruptible) return false;
+                    interrupted = Thread.interrupted();
+                }
+                if (fiber != null) fiber.park();
+                else if (deadline == NEVER) LockSupport.park(this); // the deadlock watch reads the blocker
+                else LockSupport.parkNanos(deadline - Clock.SYSTEM.now());
+                if (deadline != NEVER && outcome < 0 && hasPassed(timer, deadline)) return true;
+            }
+            return false;
+        } finally {
+            if (timer != null) timer.disarm();
+            if (interrupted) thread.interrupt();
+        }
+    }
+
+    private static boolean hasPassed(@Nullable Alarm timer, long deadline) {
+        return (timer != null && timer.rangAt >= deadline) || Caller.clock().now() >= deadline;
+    }
+
+    private Alarm setAlarm(Scheduler scheduler, long deadline) {
+        if (alarm == null) alarm = new Alarm();
+        alarm.armBeforeParking(scheduler, deadline);
+        return alarm;
+    }
+
+    private final class Alarm extends Timeout {
+        private static final VarHandle RANG_AT = Handles.field(MethodHandles.lookup(), "rangAt", long.class);
+
+        // Spares the woken thread a look at the clock.
+        private volatile long rangAt;
+
+        @Override
+        public void fire(long now) {
+            RANG_AT.setRelease(this, now);
+            wake();
+        }
+
+        boolean isArmed() {
+            return isInHeap();
+        }
+    }
+}
