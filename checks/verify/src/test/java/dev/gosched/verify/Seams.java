@@ -21,6 +21,10 @@ public final class Seams {
         else LockSupport.park();
     }
 
+    public static void park(Object blocker) {
+        park();
+    }
+
     /** An actor's timeout never comes, so it cannot hide a lost wake-up. */
     public static void parkNanos(long nanos) {
         if (Thread.currentThread() instanceof Actor actor) actor.park();
