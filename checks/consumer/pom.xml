@@ -11,6 +11,7 @@
   <properties>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <maven.compiler.release>25</maven.compiler.release>
+    <argLine/>
   </properties>
 
   <dependencies>
@@ -51,7 +52,7 @@
         <version>3.6.1</version>
         <configuration>
           <useModulePath>false</useModulePath>
-          <argLine>--add-opens java.base/java.lang=ALL-UNNAMED -XX:+EnableDynamicAgentLoading</argLine>
+          <argLine>@{argLine} --add-opens java.base/java.lang=ALL-UNNAMED -XX:+EnableDynamicAgentLoading</argLine>
           <failIfNoTests>true</failIfNoTests>
         </configuration>
       </plugin>

@@ -17,6 +17,7 @@
         <include>docs/**</include>
         <include>examples/**</include>
         <include>CHANGELOG.md</include>
+        <include>CONTRIBUTING.md</include>
         <include>LICENSE</include>
         <include>README.md</include>
       </includes>

@@ -18,7 +18,7 @@ class DocsTest {
 
     static List<Path> pages() throws IOException {
         try (var docs = Files.list(ROOT.resolve("docs"))) {
-            return Stream.concat(Stream.of(ROOT.resolve("README.md")), docs.sorted())
+            return Stream.concat(Stream.of(ROOT.resolve("README.md"), ROOT.resolve("CONTRIBUTING.md")), docs.sorted())
                     .filter(file -> file.toString().endsWith(".md"))
                     .toList();
         }
