@@ -203,7 +203,7 @@ final class Catalog {
 
     private static Suite servers() {
         var cases = new ArrayList<Case>();
-        for (Case c : List.of(server("helidon", 8), server("jetty", 8), server("spring", 15))) {
+        for (Case c : List.of(server("helidon", 8), server("jetty", 15), server("spring", 15))) {
             cases.add(c.showing(REQUESTS, SERVER_CPU, OFFERED, P50, P99));
             cases.add(c.named(c.name() + "-hogs")
                     .with("warmups", 4)
