@@ -3,6 +3,7 @@ package dev.gosched.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
+import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
@@ -52,7 +53,10 @@ final class ByteOrderMarks {
                 .setByteArray(bytes)
                 .setByteOrderMarks(ByteOrderMark.UTF_8, ByteOrderMark.UTF_16LE, ByteOrderMark.UTF_16BE)
                 .get()) {
-            return in.hasBOM() ? new String(in.readAllBytes(), in.getBOMCharsetName()).getBytes(UTF_8) : bytes;
+            if (!in.hasBOM()) {
+                return bytes;
+            }
+            return new String(in.readAllBytes(), Charset.forName(in.getBOMCharsetName())).getBytes(UTF_8);
         }
     }
 }
