@@ -5,7 +5,7 @@ import java.net.URI;
 import java.nio.file.Path;
 
 /** How a program that knows nothing of gosched is put on it. */
-final class Agent {
+public final class Agent {
     private Agent() {}
 
     /** The JVM option, for the runtime jar that this JVM has loaded. */
@@ -13,7 +13,7 @@ final class Agent {
         return "-javaagent:" + locationOf(Go.class);
     }
 
-    static Path locationOf(Class<?> type) {
+    public static Path locationOf(Class<?> type) {
         return Path.of(URI.create(
                 type.getProtectionDomain().getCodeSource().getLocation().toString()));
     }

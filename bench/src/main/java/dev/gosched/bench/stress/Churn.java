@@ -9,11 +9,14 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.concurrent.CancellationException;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.LongAdder;
 
 /** Goroutines and timers that come and go, each of which must be accounted for. */
 final class Churn {
     private static final int MAX_BROOD = 300;
+    private static final int TEAM = 8;
+    private static final int MAX_STEPS_IN_MONITOR = 20_000;
     private static final int MAX_DELAY_NANOS = 500_000;
 
     private Churn() {}
@@ -59,6 +62,43 @@ final class Churn {
             }
         });
         round.balance("cancelled goroutines", entered::sum, unwound::sum);
+    }
+
+    /**
+     * Short lives, each of which meets the JVM's own bookkeeping for a thread. Loading a class gives it a JVMTI state, the
+     * JVM unmounts and mounts it around a contended monitor and {@code Object.wait}, and it parks again before it ends.
+     */
+    @SuppressWarnings("WaitNotInLoop")
+    static void lifetimes(Round round) {
+        round.repeat("team", 2, random -> {
+            var ready = new CountDownLatch(TEAM);
+            var ended = new CountDownLatch(TEAM);
+            int[] entries = {0};
+            for (int i = 0; i < TEAM; i++) {
+                int steps = random.nextInt(MAX_STEPS_IN_MONITOR);
+                boolean waits = random.nextInt(4) == 0;
+                Duration nap = Duration.ofNanos(random.nextInt(MAX_DELAY_NANOS));
+                round.start(random, () -> {
+                    try {
+                        Hogs.loadClass();
+                        ready.countDown();
+                        ready.await();
+                        synchronized (entries) {
+                            int before = entries[0];
+                            Hogs.compute(steps);
+                            entries[0] = before + 1;
+                            if (waits) entries.wait(1);
+                            else entries.notifyAll();
+                        }
+                        Thread.sleep(nap);
+                    } finally {
+                        ended.countDown();
+                    }
+                });
+            }
+            ended.await();
+            Round.check("entries to a team's monitor", TEAM, entries[0]);
+        });
     }
 
     static void timers(Round round) {

@@ -14,6 +14,7 @@ import jdk.jfr.Recording;
 /** What operators, tools and the JVM do to a running program, from outside the scheduler. */
 final class Disturbances {
     private static final int MAX_PROCS = 4;
+    private static final int USUAL_PROCS = Go.maxProcs(); // read before the first resize
     private static final int GARBAGE_BYTES = 200_000;
 
     private Disturbances() {}
@@ -29,8 +30,11 @@ final class Disturbances {
     }
 
     static void resizing(Round round) {
-        int most = Math.max(MAX_PROCS, Runtime.getRuntime().availableProcessors());
-        round.disturb("resizer", Duration.ofMillis(100), random -> Go.setMaxProcs(1 + random.nextInt(most)));
+        int most = Math.max(MAX_PROCS, USUAL_PROCS);
+        round.disturb(
+                "resizer",
+                Duration.ofMillis(100),
+                random -> Go.setMaxProcs(random.nextBoolean() ? USUAL_PROCS : 1 + random.nextInt(most)));
     }
 
     /** What jstack and samplers do. */
@@ -38,7 +42,7 @@ final class Disturbances {
     static void stacks(Round round) {
         round.disturb("sampler", Duration.ofMillis(300), _ -> {
             ManagementFactory.getThreadMXBean().dumpAllThreads(true, false);
-            Round.goroutineThreads().forEach(Thread::getStackTrace);
+            round.threads.forEach(Thread::getStackTrace);
         });
     }
 

@@ -114,6 +114,11 @@ final class Hogs {
         private Specimen() {}
     }
 
+    /** Defines a class anew, which shows it to every agent's transformer, and does not initialise it. */
+    static void loadClass() throws ClassNotFoundException {
+        new SpecimenLoader().loadClass(Specimen.class.getName());
+    }
+
     private static final class SpecimenLoader extends ClassLoader {
         SpecimenLoader() {
             super(null);

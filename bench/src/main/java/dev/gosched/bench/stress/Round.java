@@ -4,8 +4,6 @@ import static java.util.stream.Collectors.joining;
 
 import dev.gosched.Body;
 import dev.gosched.Go;
-import dev.gosched.internal.sched.Fiber;
-import dev.gosched.internal.scope.Scope;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -39,25 +37,42 @@ final class Round {
     /** Goroutines that cope with an interrupt at any moment. Guarded by itself. */
     final List<Thread> interruptible = new ArrayList<>();
 
+    /** The threads of the goroutines and plain virtual threads that {@link #start} has begun, until they end. */
+    final Set<Thread> threads = ConcurrentHashMap.newKeySet();
+
     final LongAdder operations = new LongAdder();
     volatile boolean isOver;
 
     private final SplittableRandom seeds;
+    private final boolean hasPlainThreads;
     private final int goroutinesBefore = Go.goroutineCount();
     private final List<Runnable> starts = new ArrayList<>();
     private final Set<String> running = ConcurrentHashMap.newKeySet();
     private final Queue<Throwable> failures = new ConcurrentLinkedQueue<>();
     private final List<Account> accounts = new ArrayList<>();
 
-    Round(SplittableRandom seeds) {
+    /** @param hasPlainThreads whether about half of what would be goroutines are plain virtual threads instead */
+    Round(SplittableRandom seeds, boolean hasPlainThreads) {
         this.seeds = seeds;
+        this.hasPlainThreads = hasPlainThreads;
+    }
+
+    /** Starts a goroutine or a plain virtual thread now. If it fails, so does the round. */
+    void start(SplittableRandom random, Body body) {
+        Runnable task = () -> {
+            threads.add(Thread.currentThread());
+            runReporting(body);
+            threads.remove(Thread.currentThread());
+        };
+        if (hasPlainThreads && random.nextBoolean()) Thread.startVirtualThread(task);
+        else Go.go(task::run);
     }
 
     /** Adds goroutines that each do the work once. */
     void go(String name, int count, Work work) {
         for (int i = 0; i < count; i++) {
             Runnable task = tracked(name + " " + i, work);
-            starts.add(() -> Go.go(task::run));
+            starts.add(() -> start(seeds, task::run));
         }
     }
 
@@ -91,13 +106,15 @@ final class Round {
 
     /** For a goroutine that a step starts. */
     Body reporting(Body body) {
-        return () -> {
-            try {
-                body.run();
-            } catch (Throwable failure) {
-                failures.add(failure);
-            }
-        };
+        return () -> runReporting(body);
+    }
+
+    private void runReporting(Body body) {
+        try {
+            body.run();
+        } catch (Throwable failure) {
+            failures.add(failure);
+        }
     }
 
     static void mayYield(SplittableRandom random) {
@@ -117,30 +134,30 @@ final class Round {
         Thread.ofPlatform().daemon().start(() -> starts.forEach(Runnable::run));
         Thread.sleep(length);
         isOver = true;
-        await(running, patience, () -> running.isEmpty() || !failures.isEmpty());
+        await(running, patience, threads, () -> running.isEmpty() || !failures.isEmpty());
         if (failures.isEmpty())
-            await("the goroutines that steps started", patience, () -> Go.goroutineCount() <= goroutinesBefore);
+            await(
+                    "the goroutines that steps started",
+                    patience,
+                    threads,
+                    () -> Go.goroutineCount() <= goroutinesBefore);
         if (!failures.isEmpty()) throw new AssertionError("the load failed", failures.peek());
         for (Account account : accounts) check(account.name, account.expected.getAsLong(), account.actual.getAsLong());
         return operations.sum();
     }
 
-    /** @param awaited described only if the wait is in vain */
-    static void await(Object awaited, Duration patience, BooleanSupplier condition) {
+    /** If the wait is in vain, describes what was awaited, the suspects and every platform thread. */
+    static void await(Object awaited, Duration patience, Set<Thread> suspects, BooleanSupplier condition) {
         long start = System.nanoTime();
         while (!condition.getAsBoolean()) {
             if (System.nanoTime() - start > patience.toNanos()) {
                 List<Thread> threads =
                         new ArrayList<>(Thread.getAllStackTraces().keySet());
-                threads.addAll(goroutineThreads());
+                threads.addAll(suspects);
                 throw new AssertionError("stalled waiting for " + awaited + "\n" + stacks(threads));
             }
             LockSupport.parkNanos(POLL_NANOS);
         }
-    }
-
-    static List<Thread> goroutineThreads() {
-        return Scope.allFibers().stream().map(Fiber::thread).toList();
     }
 
     static String stacks(Collection<Thread> threads) {
@@ -155,13 +172,8 @@ final class Round {
         SplittableRandom random = seeds.split();
         running.add(name);
         return () -> {
-            try {
-                work.run(random);
-            } catch (Throwable failure) {
-                failures.add(failure);
-            } finally {
-                running.remove(name);
-            }
+            runReporting(() -> work.run(random));
+            running.remove(name);
         };
     }
 }

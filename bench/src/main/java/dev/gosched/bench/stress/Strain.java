@@ -9,12 +9,14 @@ enum Strain {
     CLASSES,
     CHANNELS,
     CANCELLATION,
+    LIFETIMES,
     TIMERS,
     BLOCKING,
     INTERRUPTS,
     RESIZING,
     STACKS,
     DUMPS,
+    JVMTI,
     JFR,
     GC;
 
@@ -26,7 +28,7 @@ enum Strain {
         };
     }
 
-    void addTo(Round round) {
+    void addTo(Round round, Probe probe) {
         switch (this) {
             case LOOPS -> Hogs.loops(round);
             case DEFLATER -> Hogs.deflater(round);
@@ -35,12 +37,14 @@ enum Strain {
             case CLASSES -> Hogs.classes(round);
             case CHANNELS -> new Traffic(round).add();
             case CANCELLATION -> Churn.cancellation(round);
+            case LIFETIMES -> Churn.lifetimes(round);
             case TIMERS -> Churn.timers(round);
             case BLOCKING -> Churn.blocking(round);
             case INTERRUPTS -> Disturbances.interrupts(round);
             case RESIZING -> Disturbances.resizing(round);
             case STACKS -> Disturbances.stacks(round);
             case DUMPS -> Disturbances.dumps(round);
+            case JVMTI -> probe.addTo(round);
             case JFR -> Disturbances.flightRecorder(round);
             case GC -> Disturbances.collections(round);
         }

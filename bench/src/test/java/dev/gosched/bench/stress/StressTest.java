@@ -2,8 +2,10 @@ package dev.gosched.bench.stress;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.gosched.Chan;
+import dev.gosched.bench.Agent;
 import dev.gosched.bench.Main;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -17,10 +19,11 @@ class StressTest {
     private static final Duration BRIEF = Duration.ofMillis(10);
     private static final Duration PATIENT = Duration.ofSeconds(20);
 
-    private final Round round = new Round(new SplittableRandom(1));
+    private final Round round = new Round(new SplittableRandom(1), false);
 
     @Test
-    void aShortRunPassesAndExitsWithGoroutinesFrozen(@TempDir Path directory) throws Exception {
+    void aShortRunPassesInEverySetup(@TempDir Path directory) throws Exception {
+        assumeTrue(Files.isRegularFile(Agent.locationOf(Chan.class)), "the agent needs the runtime's jar");
         Path log = directory.resolve("log");
         Process stress = new ProcessBuilder(
                         Path.of(System.getProperty("java.home"), "bin", "java").toString(),
@@ -32,8 +35,7 @@ class StressTest {
                         "stress",
                         "--seed=1",
                         "--round=500ms",
-                        "--duration=3s",
-                        "--preemptions=500",
+                        "--duration=2s",
                         "--patience=30s")
                 .directory(directory.toFile())
                 .redirectErrorStream(true)
@@ -41,10 +43,14 @@ class StressTest {
                 .start();
         try {
             boolean ended = stress.waitFor(55, TimeUnit.SECONDS);
-            assertThat(Files.readString(log)).containsPattern("passed; exiting with [1-9]\\d* goroutines frozen");
+            assertThat(Files.readString(log))
+                    .containsPattern("agent .* [1-9][\\d,]* JVMTI samples")
+                    .containsPattern("late .* [1-9][\\d,]* JVMTI samples")
+                    .contains("library passed; exiting with hogs frozen", "every setup passed");
             assertThat(ended).isTrue();
             assertThat(stress.exitValue()).isZero();
         } finally {
+            stress.descendants().forEach(ProcessHandle::destroyForcibly);
             stress.destroyForcibly();
         }
     }
