@@ -11,8 +11,9 @@ import org.junit.jupiter.api.extension.ExtendWith;
 /**
  * Runs a JUnit test, or each test of a class, as the body of a {@link Simulation}.
  *
- * <p>The method is called once for each seed, on one instance and between one {@code @BeforeEach} and {@code @AfterEach},
- * which run outside the simulation. So it should itself make whatever it changes.
+ * <p>Each seed gets a new instance of the class, and runs the {@code @BeforeEach} and {@code @AfterEach} methods, all inside
+ * the simulation. The seeds share the test's arguments, and fields that an extension has injected. A {@code @TestFactory}
+ * is refused.
  */
 @Documented
 @Inherited
@@ -28,4 +29,7 @@ public @interface Simulated {
 
     /** The limit on the real time of each seed. */
     int timeoutSeconds() default Simulation.DEFAULT_TIMEOUT_SECONDS;
+
+    /** Whether to look for data races too; see {@link Simulation#withPlainFields}. */
+    boolean plainFields() default true;
 }

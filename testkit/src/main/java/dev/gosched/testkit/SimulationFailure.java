@@ -1,13 +1,15 @@
 package dev.gosched.testkit;
 
+import dev.gosched.testkit.internal.run.Stacks;
 import org.jspecify.annotations.Nullable;
 
 /** A seed under which a simulation failed. If a goroutine threw, that is the cause. */
 public final class SimulationFailure extends AssertionError {
     private final int seed;
 
-    SimulationFailure(int seed, String problem, @Nullable Throwable cause) {
-        super("seed " + seed + ": " + problem + "\n\nTo replay it: -Dgosched.seed=" + seed, cause);
+    SimulationFailure(int seed, String report, @Nullable Throwable cause) {
+        super("seed " + seed + ": " + report, cause);
+        Stacks.trim(this);
         this.seed = seed;
     }
 

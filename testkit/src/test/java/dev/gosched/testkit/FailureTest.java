@@ -30,6 +30,7 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.BooleanSupplier;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.DisabledIf;
 
@@ -107,6 +108,7 @@ class FailureTest {
                     }
                 });
         Failures.of(() -> {
+            threads.clear(); // of the run before this replay
             threads.add(Machine.current());
             for (Body wait : waits) {
                 go(() -> {
@@ -142,18 +144,19 @@ class FailureTest {
             });
             receiveForEver();
         });
-        assertThat(failure).hasMessageContainingAll("not finished after", "in virtual time", "FailureTest.java");
+        assertThat(failure).hasMessageContainingAll("not finished after", "[chan receive]", "Go.sleep", "To replay it");
     }
 
     @Test
     @DisabledIf(value = "dev.gosched.internal.jvm.Launch#isDebugged", disabledReason = NO_LIMIT)
     void aLoopWithNoSwitchPointIsShown() throws InterruptedException {
         var released = new AtomicBoolean();
+        BooleanSupplier isReleased = released::get; // the kit does not see a call through a method reference
         var machine = new AtomicReference<Thread>();
         try {
             SimulationFailure failure = Failures.of(IMPATIENT, () -> {
                 machine.set(Machine.current());
-                while (!released.get()) Thread.onSpinWait();
+                while (!isReleased.getAsBoolean()) {}
             });
             assertThat(failure).hasMessageContainingAll("no switch point", "FailureTest.java", "still running");
         } finally {
@@ -165,21 +168,27 @@ class FailureTest {
     @Test
     void waitingForASocketIsReported() throws IOException {
         try (var server = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-            assertThat(Failures.of(server::accept))
-                    .hasMessageContainingAll("does not wait for I/O", "ServerSocket.accept");
+            assertThat(Failures.of(
+                            () -> ignoringExceptions(() -> server.accept().close())))
+                    .hasMessageContainingAll("FailureTest.java:", "cannot wait for I/O", "ServerSocket.accept");
         }
     }
 
     @Test
     void aChannelThatIsUsedFromOutsideIsReported() {
+        var shared = new AtomicReference<Chan<String>>();
+        Thread outsider = Thread.ofPlatform().name("outsider").start(() -> {
+            while (shared.get() == null) Thread.onSpinWait();
+            shared.get().send("hello");
+        });
         SimulationFailure failure = Failures.of(() -> {
             Chan<String> inside = Chan.unbuffered();
             go(inside::receive);
             Simulation.awaitIdle();
-            Thread outsider = Thread.ofPlatform().name("outsider").start(() -> inside.send("hello"));
+            shared.set(inside);
             while (outsider.isAlive()) Thread.onSpinWait();
         });
-        assertThat(failure).hasMessageContainingAll("woken from outside", "outsider");
+        assertThat(failure).hasMessageContainingAll("woken from outside", "outsider", "may not replay");
     }
 
     @Test

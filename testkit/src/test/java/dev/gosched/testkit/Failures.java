@@ -14,4 +14,9 @@ final class Failures {
     static SimulationFailure of(Body body) {
         return of(Simulation.ofSeed(1), body);
     }
+
+    /** The end of a report. What comes before may name threads and objects, which are new in each run. */
+    static String stepsOf(SimulationFailure failure) {
+        return failure.getMessage().substring(failure.getMessage().indexOf("Last steps:"));
+    }
 }

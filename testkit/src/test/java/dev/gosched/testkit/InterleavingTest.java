@@ -19,19 +19,23 @@ import dev.gosched.sync.RWMutex;
 import dev.gosched.sync.SingleFlight;
 import dev.gosched.sync.WaitGroup;
 import dev.gosched.sync.WeightedSemaphore;
+import dev.gosched.testkit.jdk.JdkBug;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
-@SuppressWarnings("LockNotBeforeTry")
+@SuppressWarnings({"LockNotBeforeTry", "WaitNotInLoop"})
 class InterleavingTest {
     @Test
     void aSeedAlwaysGivesOneHistoryAndOtherSeedsGiveOthers() {
@@ -111,6 +115,47 @@ class InterleavingTest {
             go(() -> flag.set(true));
             while (!context.isDone()) Thread.onSpinWait();
         });
+    }
+
+    @Test
+    void plainFieldsCanBeLeftOut() {
+        Simulation.ofSeeds(100).withPlainFields(false).run(() -> JdkBug.PLAIN_INCREMENT.run(false));
+    }
+
+    @Test
+    void theSeedChoosesWhichWaiterIsNotified() {
+        assertThat(outcomes(() -> {
+                    var monitor = new Object();
+                    Chan<String> woken = Chan.buffered(2);
+                    for (String name : List.of("first", "second")) {
+                        go(() -> {
+                            synchronized (monitor) {
+                                monitor.wait(1000);
+                                woken.send(name);
+                            }
+                        });
+                        Simulation.awaitIdle();
+                    }
+                    synchronized (monitor) {
+                        monitor.notify();
+                    }
+                    return woken.receive() + " " + woken.receive();
+                }))
+                .containsExactlyInAnyOrder("first second", "second first");
+    }
+
+    @Test
+    void theSeedDecidesRandomNumbers() {
+        List<Supplier<Object>> sources = List.of(
+                () -> Simulation.random().nextLong(),
+                () -> ThreadLocalRandom.current().nextLong(),
+                () -> new Random().nextLong(),
+                Math::random);
+        for (Supplier<Object> source : sources) {
+            Set<Object> drawn = new HashSet<>();
+            for (int i = 0; i < 3; i++) Simulation.ofSeeds(5).run(() -> drawn.add(source.get()));
+            assertThat(drawn).hasSize(5);
+        }
     }
 
     @Test

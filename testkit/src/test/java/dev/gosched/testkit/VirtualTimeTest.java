@@ -18,10 +18,16 @@ import dev.gosched.Body;
 import dev.gosched.Chan;
 import dev.gosched.Context;
 import dev.gosched.sync.Mutex;
+import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.ZoneOffset;
+import java.time.ZonedDateTime;
 import java.util.ArrayList;
+import java.util.Date;
 import java.util.List;
+import java.util.Timer;
+import java.util.TimerTask;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
@@ -31,9 +37,11 @@ import java.util.concurrent.FutureTask;
 import java.util.concurrent.Phaser;
 import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.StampedLock;
+import java.util.function.LongSupplier;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.function.Executable;
@@ -121,6 +129,35 @@ class VirtualTimeTest {
                         executor.schedule(() -> {}, 1, HOURS).get();
                     }
                 }),
+                waiting("parkUntil", () -> LockSupport.parkUntil(System.currentTimeMillis() + HOUR.toMillis())),
+                waiting(
+                        "deadline from Instant.now",
+                        () -> select(Context.background()
+                                .withDeadline(Instant.now().plus(HOUR))
+                                .onDone())),
+                waiting(
+                        "completeOnTimeout",
+                        () -> new CompletableFuture<>()
+                                .completeOnTimeout(1, 1, HOURS)
+                                .join()),
+                waiting(
+                        "delayedExecutor",
+                        () -> CompletableFuture.runAsync(() -> {}, CompletableFuture.delayedExecutor(1, HOURS))
+                                .join()),
+                waiting("java.util.Timer", () -> {
+                    var fired = new CountDownLatch(1);
+                    var timer = new Timer();
+                    timer.schedule(
+                            new TimerTask() {
+                                @Override
+                                public void run() {
+                                    fired.countDown();
+                                }
+                            },
+                            HOUR.toMillis());
+                    fired.await();
+                    timer.cancel();
+                }),
                 timingOut("CompletableFuture", () -> new CompletableFuture<>().get(1, HOURS)),
                 timingOut("FutureTask", () -> new FutureTask<>(() -> 1).get(1, HOURS)),
                 timingOut("Exchanger", () -> new Exchanger<>().exchange(1, 1, HOURS)),
@@ -141,6 +178,33 @@ class VirtualTimeTest {
         });
         sleep(Duration.ofDays(1));
         assertThat(woken).containsExactly(1, 2, 3);
+    }
+
+    @Test
+    @SuppressWarnings("JavaUtilDate")
+    void everyClockOfTheJdkIsVirtual() {
+        LongSupplier ticker = System::nanoTime;
+        long start = System.nanoTime();
+        sleep(HOUR);
+        assertThat(ticker.getAsLong() - start).isEqualTo(HOUR.toNanos());
+        assertThat(List.of(
+                        Instant.now(),
+                        Instant.ofEpochMilli(System.currentTimeMillis()),
+                        Instant.ofEpochMilli(Clock.systemUTC().millis()),
+                        ZonedDateTime.now(ZoneOffset.UTC).toInstant(),
+                        new Date().toInstant()))
+                .containsOnly(START.plus(HOUR));
+    }
+
+    @Test
+    @Simulated(seeds = 6)
+    void timePassesForThoseWhoSpin() {
+        var flag = new AtomicBoolean();
+        afterFunc(HOUR, () -> flag.set(true));
+        while (!flag.get()) {}
+        assertThat(elapsed()).isBetween(HOUR, HOUR.plusMinutes(20));
+        long end = System.nanoTime() + HOUR.toNanos();
+        while (System.nanoTime() - end < 0) Thread.onSpinWait();
     }
 
     @Test
