@@ -251,7 +251,7 @@
             <configuration>
               <failOnWarning>true</failOnWarning>
               <compilerArgs combine.children="append">
-                <arg>-Xlint:all,-exports,-processing,-serial,-try</arg>
+                <arg>-Xlint:all,-exports,-options,-processing,-serial,-try</arg>
                 <arg>-XDcompilePolicy=simple</arg>
                 <arg>--should-stop=ifError=FLOW</arg>
               </compilerArgs>
@@ -367,7 +367,7 @@
     <profile>
       <id>wrong-jdk</id>
       <activation>
-        <jdk>!25</jdk>
+        <jdk>(,25),[28,)</jdk>
       </activation>
       <build>
         <plugins>
@@ -382,7 +382,7 @@
                 <configuration>
                   <rules>
                     <alwaysFail>
-                      <message>gosched builds with JDK 25, and Maven is running on ${java.version}. Use bin/mvn, which finds it.</message>
+                      <message>gosched builds with JDK 25 to 27, and Maven is running on ${java.version}. Use bin/mvn, which finds it.</message>
                     </alwaysFail>
                   </rules>
                 </configuration>

@@ -1,10 +1,10 @@
 # shellcheck shell=bash disable=SC2154
-# Keeps the jars of a checkout up to date for bin/gosched, which sets home, jdk and cli_jvm.
+# Keeps the jars of a checkout up to date for bin/gosched, which sets home, jdk, jdk_release and cli_jvm.
 
-# The command line's classes, loaded and linked ahead of time.
-cli_cache=$home/cli/target/gosched-cli.aot
+# The command line's classes, loaded and linked ahead of time. A cache suits only the JDK that wrote it.
+cli_cache=$home/cli/target/gosched-cli-$jdk_release.aot
 # The same for a source file's JVM, which loads the compiler too. The command line passes it on.
-source_cache=$home/runtime/target/gosched-source.jsa
+source_cache=$home/runtime/target/gosched-source-$jdk_release.jsa
 # Exists from the start of a build to its successful end, so that nobody runs a half-written jar.
 build_started=$home/target/build-started
 
@@ -47,7 +47,7 @@ build_jars() {
     for module; do
         touch -r "$build_started" "$(jar_of "$module")"
     done
-    rm -f "$cli_cache" "$source_cache" "$build_started"
+    rm -f "$home"/cli/target/*.aot "$home"/runtime/target/*.jsa "$build_started"
 }
 
 # The caches only save time: a JVM that cannot write or use one goes without.

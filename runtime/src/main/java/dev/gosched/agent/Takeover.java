@@ -1,7 +1,9 @@
 package dev.gosched.agent;
 
 import dev.gosched.internal.Assembly;
+import dev.gosched.internal.jvm.EarlyExit;
 import dev.gosched.internal.jvm.SourceFiles;
+import dev.gosched.internal.jvm.UnsupportedJvmError;
 import java.lang.instrument.Instrumentation;
 import java.util.Map;
 import java.util.Set;
@@ -17,16 +19,26 @@ public final class Takeover {
     public static void main(String[] fileAndArguments) throws Throwable {
         try {
             Assembly.startAsJdkDefault();
-        } catch (IllegalArgumentException badSetting) {
-            System.err.println(badSetting.getMessage());
+        } catch (IllegalArgumentException | UnsupportedJvmError cannotRun) {
+            System.err.println(cannotRun.getMessage());
             System.exit(1);
         }
         SourceFiles.launch(fileAndArguments);
     }
 
     static void asAgent(Instrumentation instrumentation) {
+        openJdk(instrumentation);
+        Assembly.startAsJdkDefault();
+    }
+
+    /** Ends the JVM from within an agent's start. */
+    static void fail(Instrumentation instrumentation) {
+        openJdk(instrumentation);
+        EarlyExit.exit(1);
+    }
+
+    private static void openJdk(Instrumentation instrumentation) {
         Map<String, Set<Module>> opens = Map.of("java.lang", Set.of(Takeover.class.getModule()));
         instrumentation.redefineModule(Object.class.getModule(), Set.of(), Map.of(), opens, Set.of(), Map.of());
-        Assembly.startAsJdkDefault();
     }
 }

@@ -24,6 +24,7 @@ public final class Assembly {
     private final Scheduler scheduler;
     private final JdkPool pool;
     private final @Nullable Netpoller netpoller;
+    private final @Nullable Preemption preemption;
     private boolean isJdkDefault;
 
     /** The JDK has one set of pollers, so only the shared scheduler gets a netpoller. */
@@ -31,15 +32,19 @@ public final class Assembly {
         scheduler = new Scheduler(settings, Clock.SYSTEM);
         pool = new JdkPool(scheduler);
         netpoller = isShared ? new Netpoller(scheduler) : null;
-        Preemption preemption = settings.sysmon() ? new Preemption(scheduler, netpoller) : null;
+        preemption = settings.sysmon() ? new Preemption(scheduler, netpoller) : null;
         scheduler.connect(
                 pool, netpoller != null ? netpoller : Poller.NONE, preemption != null ? preemption : Preemptor.NONE);
+    }
+
+    private Assembly start() {
         if (preemption != null) preemption.start();
+        return this;
     }
 
     /** A scheduler apart from the shared one, with no observers. */
     public static Scheduler create(Settings settings) {
-        return new Assembly(settings, false).scheduler;
+        return new Assembly(settings, false).start().scheduler;
     }
 
     /** The scheduler of the caller's M, or else the shared one. */
@@ -67,19 +72,30 @@ public final class Assembly {
         if (!settings.sysmon()) ProcessFence.link(); // or turning sysmon off would add a fence to every operation
         runtime = new Assembly(settings, true);
         preflight.finish();
+        runtime.start();
         if (asJdkDefault) runtime.becomeJdkDefault();
-        TrialRun.check(asJdkDefault ? null : runtime.pool);
-        runtime.scheduler.forgetTrialRun();
+        else runtime.checkWith(runtime.pool);
         Observers.start(runtime.scheduler);
         shared = runtime;
         return runtime;
     }
 
+    /** If this fails, the JDK keeps its own pool. */
     private void becomeJdkDefault() {
         if (isJdkDefault) return;
-        isJdkDefault = true;
         DefaultScheduler.replaceWith(pool);
-        if (netpoller != null) netpoller.followSockets();
+        try {
+            if (shared == null) checkWith(null);
+            if (netpoller != null) netpoller.followSockets();
+            isJdkDefault = true;
+        } finally {
+            if (!isJdkDefault) DefaultScheduler.restore();
+        }
+    }
+
+    private void checkWith(@Nullable JdkPool chosen) {
+        TrialRun.check(chosen);
+        scheduler.forgetTrialRun();
     }
 
     /** Serves {@code Diagnostics}, which cannot call the observers itself because they use its records. */

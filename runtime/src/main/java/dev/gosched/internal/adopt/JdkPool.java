@@ -8,6 +8,7 @@ import dev.gosched.internal.sched.Scheduler;
 import dev.gosched.internal.sched.Timeout;
 import java.util.concurrent.Delayed;
 import java.util.concurrent.ForkJoinPool;
+import java.util.concurrent.ForkJoinTask;
 import java.util.concurrent.ScheduledFuture;
 import java.util.concurrent.TimeUnit;
 
@@ -28,6 +29,13 @@ public final class JdkPool extends ForkJoinPool {
     public void execute(Runnable task) {
         if (task instanceof Fiber fiber) scheduler.submitted(fiber);
         else adopt(task);
+    }
+
+    /** The same, from a JDK that wraps the task first. It never looks at the wrapper again. */
+    @Override
+    public <T> ForkJoinTask<T> submit(ForkJoinTask<T> wrapper) {
+        execute(VThread.unwrap(wrapper));
+        return wrapper;
     }
 
     /** The JDK's pollers inherit the scheduler of whichever thread first waits for a socket, but serve all threads. */

@@ -15,7 +15,7 @@ import java.nio.file.Path;
 public final class Foreign {
     static {
         Module self = Foreign.class.getModule();
-        if (self.isNamed()) Jdk.LANG.addEnableNativeAccess(self);
+        if (self.isNamed()) Jdk.LANG.addEnableNativeAccess(self.getLayer(), self.getName());
         else Jdk.LANG.addEnableNativeAccessToAllUnnamed();
     }
 

@@ -1,5 +1,6 @@
 package dev.gosched.internal.jvm;
 
+import dev.gosched.internal.jvm.release.Release;
 import java.io.IOException;
 import java.io.InputStream;
 import java.lang.invoke.MethodHandle;
@@ -9,20 +10,20 @@ import java.util.Objects;
 import jdk.internal.access.JavaLangAccess;
 import jdk.internal.access.SharedSecrets;
 import jdk.internal.misc.Unsafe;
+import jdk.internal.vm.ContinuationSupport;
 import org.jspecify.annotations.Nullable;
 
 /** The way into the JDK: checks its version, turns the user's one flag into all the access we need, finds members. */
 public final class Jdk {
-    private static final int SUPPORTED_VERSION = 25;
-
     // Flags of the JVM's class definer: hidden, kept as long as its loader, and with @jdk.internal.vm.annotation
     // obeyed.
     private static final int PRIVILEGED_HIDDEN_CLASS = 0x2 | 0x4 | 0x8;
 
     static {
-        checkVersion(Runtime.version().feature());
+        checkVersion(Release.CURRENT);
         exportInternals();
         requireModule("java.management");
+        if (!ContinuationSupport.isSupported()) throw lacks("continuations", null);
     }
 
     public static final Unsafe UNSAFE = Unsafe.getUnsafe();
@@ -48,10 +49,9 @@ public final class Jdk {
     }
 
     static void checkVersion(int version) {
-        if (version != SUPPORTED_VERSION) {
+        if (version < Release.OLDEST || version > Release.NEWEST) {
             throw new UnsupportedJvmError(
-                    "gosched drives the virtual threads of JDK " + SUPPORTED_VERSION + " only, and this is JDK "
-                            + version,
+                    "gosched drives the virtual threads of " + Release.SUPPORTED + " only, and this is JDK " + version,
                     null);
         }
     }
@@ -202,7 +202,7 @@ public final class Jdk {
     public static UnsupportedJvmError lacks(String what, @Nullable Throwable cause) {
         return new UnsupportedJvmError(
                 "gosched cannot drive " + System.getProperty("java.vm.name") + " " + Runtime.version() + ": it lacks "
-                        + what + ". Use a HotSpot build of JDK " + SUPPORTED_VERSION,
+                        + what + ". Use a HotSpot build of " + Release.SUPPORTED,
                 cause);
     }
 

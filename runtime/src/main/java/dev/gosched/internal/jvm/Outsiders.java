@@ -1,5 +1,6 @@
 package dev.gosched.internal.jvm;
 
+import dev.gosched.internal.jvm.release.Release;
 import java.io.File;
 import java.lang.foreign.Linker;
 import java.util.List;
@@ -94,7 +95,7 @@ public final class Outsiders {
     private static boolean hasActiveLibrary() {
         // Without this module, the management library sends the notifications itself.
         if (ModuleLayer.boot().findModule("jdk.management").isEmpty()) return true;
-        Set<?> loaded = (Set<?>) Jdk.staticField(Jdk.type("jdk.internal.loader.NativeLibraries"), "loadedLibraryNames");
+        Set<?> loaded = (Set<?>) Jdk.staticField(Jdk.type(Release.NATIVE_LIBRARIES), "loadedLibraryNames");
         for (Object path : loaded) {
             String file = new File((String) path).getName();
             if (PASSIVE_LIBRARIES.stream().map(System::mapLibraryName).noneMatch(file::equals)) return true;

@@ -1,6 +1,8 @@
 package dev.gosched.internal.sched;
 
 import dev.gosched.internal.jvm.Backoff;
+import dev.gosched.internal.jvm.release.Release;
+import dev.gosched.internal.jvm.threads.Carrier;
 import dev.gosched.internal.os.ProcessFence;
 import dev.gosched.internal.queue.Handles;
 import dev.gosched.internal.queue.Padded;
@@ -41,6 +43,7 @@ final class Gate extends Padded {
 
     /** Steps inside. If this returns false, {@link #settle} must follow. */
     boolean tryEnter() {
+        if (Release.UNMOUNTS_FOR_CLASS_INITIALISATION) Carrier.pin(); // any first use of a class could unmount the G
         DEPTH.setOpaque(this, depth + 1);
         if (!ProcessFence.coversAllThreads()) {
             fences++;
@@ -68,6 +71,7 @@ final class Gate extends Padded {
 
     void exit() {
         DEPTH.setRelease(this, depth - 1); // pairs with the load in tryClaim
+        if (Release.UNMOUNTS_FOR_CLASS_INITIALISATION) Carrier.unpin();
     }
 
     /** After a failure in the M's own loop, which is meant to be one entry deep. */

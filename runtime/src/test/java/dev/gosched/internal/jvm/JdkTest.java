@@ -2,17 +2,18 @@ package dev.gosched.internal.jvm;
 
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.gosched.internal.jvm.release.Release;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class JdkTest {
     @ParameterizedTest
-    @ValueSource(ints = {21, 24, 26})
+    @ValueSource(ints = {21, Release.OLDEST - 1, Release.NEWEST + 1})
     void anotherJdkIsRefusedByNumber(int version) {
         assertThatThrownBy(() -> Jdk.checkVersion(version))
                 .isInstanceOf(UnsupportedJvmError.class)
-                .hasMessageContainingAll("JDK 25 only", "this is JDK " + version);
+                .hasMessageContainingAll(Release.SUPPORTED + " only", "this is JDK " + version);
     }
 
     @Test

@@ -3,9 +3,11 @@ package dev.gosched.internal.jvm.sockets;
 import static dev.gosched.internal.jvm.Jdk.UNSAFE;
 
 import dev.gosched.internal.jvm.Jdk;
+import dev.gosched.internal.jvm.release.Release;
 import java.io.IOException;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Stands between the JDK's socket code and its pollers. A virtual thread that is about to wait for a descriptor asks our
@@ -45,29 +47,42 @@ public final class PollerHook {
 
     /** Whether a thread that is being started is one of the JDK's own pollers. */
     public static boolean isJdkPoller(Thread thread) {
-        return thread.getName().startsWith("SubPoller-") && UNSAFE.shouldBeInitialized(POLLER);
+        String name = thread.getName();
+        if (name.startsWith("SubPoller-")) return UNSAFE.shouldBeInitialized(POLLER);
+        return name.endsWith("-Read-Poller") && name.startsWith(Jdk.LANG.currentCarrierThread().getName());
     }
 
     /** Safe while threads wait: each wait stays with the poller that it began on. */
     public static void install(Waits waits) {
-        Object pollers = Jdk.staticField(POLLER, "POLLERS");
+        Object pollers = Jdk.staticField(POLLER, Release.POLLER_GROUP);
         Class<?> type = pollers.getClass();
-        replace(waits, (Object[]) UNSAFE.getReference(pollers, Jdk.offset(type, "readPollers")), false);
-        replace(waits, (Object[]) UNSAFE.getReference(pollers, Jdk.offset(type, "writePollers")), true);
-        long masterOffset = Jdk.offset(type, "masterPoller"); // serves selectors
-        Object[] master = {UNSAFE.getReference(pollers, masterOffset)};
-        if (master[0] != null) {
+        if (master() instanceof Object original) { // serves selectors, in the modes that have one
+            Object[] master = {original};
             replace(waits, master, false);
-            UNSAFE.putReferenceVolatile(pollers, masterOffset, master[0]);
+            UNSAFE.putReferenceVolatile(pollers, Jdk.offset(type, "masterPoller"), master[0]);
+        }
+        replace(waits, (Object[]) UNSAFE.getReference(pollers, Jdk.offset(type, "writePollers")), true);
+        if (UNSAFE.getReference(pollers, Jdk.offset(type, "readPollers")) instanceof Object[] readers) {
+            replace(waits, readers, false);
+        } else {
+            CarrierPollers.standInFor(pollers, waits);
+        }
+    }
+
+    private static @Nullable Object master() {
+        try {
+            return Jdk.staticMethod(POLLER, "masterPoller", POLLER).invokeExact();
+        } catch (Throwable e) {
+            throw Jdk.unchecked(e);
         }
     }
 
     private static void replace(Waits waits, Object[] pollers, boolean forWriting) {
         PollerHook hook = new PollerHook(waits, pollers.clone(), forWriting);
         Class<?> subclass = new Subclass(POLLER)
-                .override("implRegister", Jdk.bound(MethodHandles.lookup(), hook, "register", void.class, int.class))
+                .override(Release.START_POLL, Jdk.bound(MethodHandles.lookup(), hook, "register", void.class, int.class))
                 .override(
-                        "implDeregister",
+                        Release.STOP_POLL,
                         Jdk.bound(MethodHandles.lookup(), hook, "deregister", void.class, int.class, boolean.class))
                 .instantiate()
                 .getClass();
@@ -98,8 +113,8 @@ public final class PollerHook {
     }
 
     private static final class Originals {
-        static final MethodHandle REGISTER = Jdk.method(POLLER, "implRegister", void.class, int.class);
+        static final MethodHandle REGISTER = Jdk.method(POLLER, Release.START_POLL, void.class, int.class);
         static final MethodHandle DEREGISTER =
-                Jdk.method(POLLER, "implDeregister", void.class, int.class, boolean.class);
+                Jdk.method(POLLER, Release.STOP_POLL, void.class, int.class, boolean.class);
     }
 }

@@ -16,6 +16,11 @@ public final class DefaultScheduler {
         Jdk.replaceStaticField(VirtualThreads.TYPE, FIELD, pool);
     }
 
+    /** Undoes {@link #replaceWith}, at start-up too. */
+    public static void restore() {
+        Jdk.replaceStaticField(VirtualThreads.TYPE, FIELD, STOCK);
+    }
+
     /** Gives a thread that is being started to the JDK's own pool, for life. */
     public static void decline(Runnable firstTask) {
         Jdk.UNSAFE.putReferenceVolatile(

@@ -8,6 +8,7 @@ import static dev.gosched.internal.jvm.threads.VirtualThreads.STATE;
 import static dev.gosched.internal.jvm.threads.VirtualThreads.TYPE;
 
 import dev.gosched.internal.jvm.Jdk;
+import dev.gosched.internal.jvm.release.Release;
 import java.lang.invoke.MethodHandle;
 import java.util.ArrayList;
 import java.util.List;
@@ -19,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 /** Who holds the JDK's locks. Its management bean tells this of platform threads only. */
 public final class HeldLocks {
     private static final int BLOCKED = VirtualThreads.constant("BLOCKED");
-    private static final int SUSPENDED = VirtualThreads.constant("SUSPENDED");
+    private static final int SUSPENDED = Release.GUARDS_STACK_WALKS ? 0 : VirtualThreads.constant("SUSPENDED");
     private static final long OWNER = Jdk.offset(AbstractOwnableSynchronizer.class, "exclusiveOwnerThread");
     private static final MethodHandle UNBLOCK = Jdk.method(TYPE, "unblock", void.class);
 
@@ -42,15 +43,16 @@ public final class HeldLocks {
     }
 
     /**
-     * Says nothing of a virtual thread unless it is off its carrier, parked or blocked. The JVM would walk its stack
-     * unguarded against a mount, so it is suspended meanwhile as for {@code Thread.getStackTrace}.
+     * Says nothing of a virtual thread unless it is off its carrier, parked or blocked. Where the JVM would walk its
+     * stack unguarded against a mount, it is suspended meanwhile as for {@code Thread.getStackTrace}.
      */
     public static Monitors monitorsOf(Thread thread) {
         try {
             if (!thread.isVirtual()) return read(thread);
             int state = UNSAFE.getIntVolatile(thread, STATE);
-            boolean still = state == PARKED || state == BLOCKED;
-            if (!still || !UNSAFE.compareAndSetInt(thread, STATE, state, state | SUSPENDED)) return Monitors.UNKNOWN;
+            if (state != PARKED && state != BLOCKED) return Monitors.UNKNOWN;
+            if (Release.GUARDS_STACK_WALKS) return read(thread);
+            if (!UNSAFE.compareAndSetInt(thread, STATE, state, state | SUSPENDED)) return Monitors.UNKNOWN;
             try {
                 return read(thread);
             } finally {

@@ -2,18 +2,21 @@ package dev.gosched.internal.jvm.threads;
 
 import static dev.gosched.internal.jvm.Jdk.LANG;
 import static dev.gosched.internal.jvm.Jdk.UNSAFE;
+import static dev.gosched.internal.jvm.threads.VirtualThreads.BEGIN_MOUNT;
+import static dev.gosched.internal.jvm.threads.VirtualThreads.BEGIN_UNMOUNT;
 import static dev.gosched.internal.jvm.threads.VirtualThreads.CARRIER;
+import static dev.gosched.internal.jvm.threads.VirtualThreads.END_MOUNT;
+import static dev.gosched.internal.jvm.threads.VirtualThreads.END_UNMOUNT;
 import static dev.gosched.internal.jvm.threads.VirtualThreads.ENTER;
 import static dev.gosched.internal.jvm.threads.VirtualThreads.LEAVE;
 import static dev.gosched.internal.jvm.threads.VirtualThreads.MOUNT;
-import static dev.gosched.internal.jvm.threads.VirtualThreads.NOTIFY_MOUNT;
-import static dev.gosched.internal.jvm.threads.VirtualThreads.NOTIFY_UNMOUNT;
 import static dev.gosched.internal.jvm.threads.VirtualThreads.SCOPED_VALUE_CACHE;
 import static dev.gosched.internal.jvm.threads.VirtualThreads.SET_CURRENT;
 import static dev.gosched.internal.jvm.threads.VirtualThreads.SET_INTERRUPT;
 import static dev.gosched.internal.jvm.threads.VirtualThreads.STACK;
 import static dev.gosched.internal.jvm.threads.VirtualThreads.UNMOUNT;
 
+import dev.gosched.internal.jvm.release.Release;
 import jdk.internal.vm.Continuation;
 import jdk.internal.vm.annotation.ChangesCurrentThread;
 import jdk.internal.vm.annotation.DontInline;
@@ -25,8 +28,8 @@ import org.jspecify.annotations.Nullable;
  * takes the current thread for a constant.
  *
  * <p>A direct switch tells the JVM of the same four steps as the JDK's, in the same order: a mount begins on the carrier and
- * ends on the virtual thread, and an unmount begins on the virtual thread and ends on the carrier. That costs two stores a
- * step until something acquires JVMTI. docs/design.md says what goes wrong if one is left out.
+ * ends on the virtual thread, and an unmount begins on the virtual thread and ends on the carrier. Each step is a few
+ * instructions until something acquires JVMTI. docs/design.md says what goes wrong if one is left out.
  */
 final class PrivilegedMounter implements Mounter {
     /** The loop is here because the processor mispredicts every return from a frame that was open during a switch. */
@@ -41,7 +44,7 @@ final class PrivilegedMounter implements Mounter {
     @Override
     @ForceInline
     public boolean leave(Object thread) throws Throwable {
-        NOTIFY_UNMOUNT.invokeExact(thread, true);
+        BEGIN_UNMOUNT.invokeExact(thread, Release.BEGIN_UNMOUNT.argument());
         boolean left;
         try {
             left = (int) LEAVE.invokeExact() == 0;
@@ -49,7 +52,7 @@ final class PrivilegedMounter implements Mounter {
             left = false;
         }
         UNSAFE.storeFence();
-        NOTIFY_MOUNT.invokeExact(thread, false);
+        END_MOUNT.invokeExact(thread, Release.END_MOUNT.argument());
         return left;
     }
 
@@ -88,7 +91,8 @@ final class PrivilegedMounter implements Mounter {
     private static void mountAndRun(VThread handle, Thread carrier) throws Throwable {
         Object thread = handle.thread();
         Continuation continuation = handle.continuation;
-        NOTIFY_MOUNT.invokeExact(thread, true);
+        BEGIN_MOUNT.invokeExact(thread, Release.BEGIN_MOUNT.argument());
+        UNSAFE.loadFence(); // pairs with the end of a stack walk that held the mount back
         LANG.setContinuation(carrier, continuation);
         UNSAFE.putReferenceRelease(thread, CARRIER, carrier);
         if (handle.thread().isInterrupted()) SET_INTERRUPT.invokeExact((Object) carrier);
@@ -116,7 +120,8 @@ final class PrivilegedMounter implements Mounter {
         UNSAFE.storeFence();
         SET_CURRENT.invokeExact((Object) carrier, (Object) carrier);
         UNSAFE.putReferenceRelease(thread, CARRIER, null);
-        NOTIFY_UNMOUNT.invokeExact(thread, false);
+        UNSAFE.storeFence(); // a stack walk may begin as soon as the unmount has ended
+        END_UNMOUNT.invokeExact(thread, Release.END_UNMOUNT.argument());
         if (handle.leftDirectly()) return; // publishing that stop has a fence anyway
         UNSAFE.fullFence();
         handle.takeInterruptFrom(carrier);

@@ -3,14 +3,15 @@ package dev.gosched.internal.jvm.threads;
 import static dev.gosched.internal.jvm.Jdk.UNSAFE;
 
 import dev.gosched.internal.jvm.Jdk;
+import dev.gosched.internal.jvm.release.Release;
 import java.lang.invoke.MethodHandle;
 import org.jspecify.annotations.Nullable;
 
 /** Looks at the stack of a virtual thread without disturbing its place in the queues. */
 public final class Stacks {
-    private static final MethodHandle CAPTURE = Jdk.method(Thread.class, "getStackTrace0", Object.class);
+    private static final MethodHandle CAPTURE = Jdk.method(Thread.class, "getStackTrace0", Release.RAW_STACK_TRACE);
     private static final MethodHandle FINISH =
-            Jdk.staticMethod(StackTraceElement.class, "of", StackTraceElement[].class, StackTraceElement[].class);
+            Jdk.staticMethod(StackTraceElement.class, Release.FINISH_STACK_TRACE, StackTraceElement[].class, StackTraceElement[].class);
 
     private Stacks() {}
 
@@ -23,11 +24,11 @@ public final class Stacks {
         var _ = capture(platformThread);
     }
 
-    /** Null if it is on no carrier, where {@code Thread.getStackTrace} would queue it a second time. */
+    /** Null if it is on no carrier, where {@code Thread.getStackTrace} may queue it a second time. */
     public static StackTraceElement @Nullable [] ifMounted(Thread thread) {
         try {
             Object frames = capture(thread);
-            if (frames == null || ((Object[]) frames).length == 0) return null;
+            if (frames == null || ((Object[]) frames).length == 0 || !isMounted(thread)) return null;
             Object finished = FINISH.invokeExact(frames);
             return (StackTraceElement[]) finished;
         } catch (Throwable e) {

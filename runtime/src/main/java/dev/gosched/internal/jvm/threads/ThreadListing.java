@@ -1,6 +1,7 @@
 package dev.gosched.internal.jvm.threads;
 
 import dev.gosched.internal.jvm.Jdk;
+import dev.gosched.internal.jvm.release.Release;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import jdk.internal.vm.ThreadContainer;
@@ -53,11 +54,11 @@ public final class ThreadListing {
             return name;
         }
 
-        /** JDK 25 keeps a thread from switching while a dump reads its stack only if JVMTI is in use, and crashes otherwise. */
+        /** The JVM crashes if a thread switches while a dump reads its stack, which JVMTI prevents where nothing else does. */
         @Override
         public Stream<Thread> threads() {
             try {
-                Jvmti.acquire();
+                if (!Release.GUARDS_STACK_WALKS) Jvmti.acquire();
                 return threads.get();
             } catch (LinkageError classLoaderClosed) {
                 return Stream.empty();

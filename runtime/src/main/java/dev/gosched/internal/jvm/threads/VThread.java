@@ -6,6 +6,7 @@ import static dev.gosched.internal.jvm.threads.VirtualThreads.*;
 
 import dev.gosched.internal.jvm.Jdk;
 import java.util.concurrent.Executor;
+import java.util.concurrent.ForkJoinTask;
 import java.util.concurrent.locks.LockSupport;
 import jdk.internal.vm.Continuation;
 import org.jspecify.annotations.Nullable;
@@ -64,6 +65,11 @@ public abstract class VThread implements Runnable {
     public static Thread threadOf(Runnable jdkTask) {
         if (taskThreadOffset == 0) taskThreadOffset = Jdk.offset(jdkTask.getClass(), "arg$1");
         return (Thread) UNSAFE.getReference(jdkTask, taskThreadOffset);
+    }
+
+    /** The JDK's task for a thread, out of the wrapper in which it was submitted. */
+    public static Runnable unwrap(ForkJoinTask<?> submitted) {
+        return (Runnable) UNSAFE.getReference(WRAPPER.cast(submitted), WRAPPED_TASK);
     }
 
     private Continuation attach() {

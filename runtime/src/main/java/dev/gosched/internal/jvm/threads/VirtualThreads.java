@@ -6,6 +6,7 @@ import static dev.gosched.internal.jvm.Jdk.offset;
 import static dev.gosched.internal.jvm.Jdk.staticMethod;
 
 import dev.gosched.internal.jvm.Jdk;
+import dev.gosched.internal.jvm.release.Release;
 import java.lang.invoke.MethodHandle;
 import java.util.concurrent.Executor;
 import jdk.internal.vm.Continuation;
@@ -42,6 +43,9 @@ final class VirtualThreads {
     static final long TARGET_THREAD = offset(TARGET_TYPE, "val$vthread");
     static final long TARGET_TASK = offset(TARGET_TYPE, "val$task");
 
+    static final Class<?> WRAPPER = Jdk.type("java.util.concurrent.ForkJoinTask$AdaptedRunnableAction");
+    static final long WRAPPED_TASK = offset(WRAPPER, "runnable");
+
     static final int NO_INHERITED_LOCALS = 1 << 2;
 
     static final MethodHandle NEW = Jdk.constructor(TYPE, Executor.class, String.class, int.class, Runnable.class);
@@ -50,8 +54,10 @@ final class VirtualThreads {
     static final MethodHandle AFTER_YIELD = method(TYPE, "afterYield", void.class);
     static final MethodHandle AFTER_DONE = method(TYPE, "afterDone", void.class);
     static final MethodHandle CANCEL_TIMEOUT = method(TYPE, "cancelTimeoutTask", void.class);
-    static final MethodHandle NOTIFY_MOUNT = method(TYPE, "notifyJvmtiMount", void.class, boolean.class);
-    static final MethodHandle NOTIFY_UNMOUNT = method(TYPE, "notifyJvmtiUnmount", void.class, boolean.class);
+    static final MethodHandle BEGIN_MOUNT = step(Release.BEGIN_MOUNT);
+    static final MethodHandle END_MOUNT = step(Release.END_MOUNT);
+    static final MethodHandle BEGIN_UNMOUNT = step(Release.BEGIN_UNMOUNT);
+    static final MethodHandle END_UNMOUNT = step(Release.END_UNMOUNT);
     static final MethodHandle SET_CURRENT = method(Thread.class, "setCurrentThread", void.class, Thread.class);
     static final MethodHandle SET_INTERRUPT = method(Thread.class, "setInterrupt", void.class);
     static final MethodHandle CLEAR_INTERRUPT = method(Thread.class, "clearInterrupt", void.class);
@@ -65,6 +71,10 @@ final class VirtualThreads {
     }
 
     private VirtualThreads() {}
+
+    private static MethodHandle step(Release.Step step) {
+        return method(TYPE, step.method(), void.class, boolean.class);
+    }
 
     static int constant(String name) {
         return UNSAFE.getInt(TYPE, Jdk.staticOffset(TYPE, name));
