@@ -128,24 +128,43 @@
               <reportNameSuffix>agent-direct</reportNameSuffix>
             </configuration>
           </execution>
-          <execution>
-            <id>agent-park</id>
-            <phase>integration-test</phase>
-            <goals>
-              <goal>test</goal>
-            </goals>
-            <configuration>
-              <groups>agent,sockets</groups>
-              <argLine>${test.agent} -Dgosched.switch=park</argLine>
-              <reportNameSuffix>agent-park</reportNameSuffix>
-            </configuration>
-          </execution>
         </executions>
       </plugin>
     </plugins>
   </build>
 
   <profiles>
+    <!-- The agent's tests again, on the JDK's own park and unpark. -->
+    <profile>
+      <id>park-path</id>
+      <activation>
+        <property>
+          <name>!quick</name>
+        </property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>agent-park</id>
+                <phase>integration-test</phase>
+                <goals>
+                  <goal>test</goal>
+                </goals>
+                <configuration>
+                  <groups>agent,sockets</groups>
+                  <argLine>${test.agent} -Dgosched.switch=park</argLine>
+                  <reportNameSuffix>agent-park</reportNameSuffix>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+
     <profile>
       <id>lint-examples</id>
       <activation>

@@ -3,7 +3,10 @@ package dev.gosched.cli;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeFalse;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import dev.gosched.internal.jvm.release.Release;
+import dev.gosched.unchanged.AwaitsNetpoller;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -12,10 +15,12 @@ import java.util.jar.Attributes;
 import java.util.jar.JarEntry;
 import java.util.jar.JarOutputStream;
 import java.util.jar.Manifest;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jacoco.agent.rt.RT;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -24,6 +29,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 class AgentTest {
     private static final String AGENT = "-javaagent:" + Home.RUNTIME_JAR;
     private static final String APP = "dev/gosched/cli/PlainApp";
+    private static final String TOO_FEW_MODULES = "--limit-modules=java.instrument";
+    private static final String WARN = "-Dgosched.ifUnsupported=warn";
 
     @TempDir
     Path dir;
@@ -57,9 +64,20 @@ class AgentTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"-Djdk.pollerMode=1", "-Dgosched.sysmon=false", "-XX:+UseSerialGC", "-Dgosched.procs=1"})
+    @ValueSource(strings = {"-Dgosched.sysmon=false", "-XX:+UseSerialGC", "-Dgosched.procs=1"})
     void socketsWorkWithOtherSettings(String option) throws Exception {
         assertRanOnGosched(app(AGENT, option));
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {1, 2, 3})
+    void theNetpollerServesInEachOfTheJdksPollerModes(int mode) throws Exception {
+        assumeTrue(mode < 3 || Runtime.version().feature() >= 27, "this JDK has no pollers for each carrier");
+        String classPath = System.getProperty("java.class.path");
+        var java = new Child(
+                dir, Child.JAVA, AGENT, "-Djdk.pollerMode=" + mode, "-cp", classPath, AwaitsNetpoller.class.getName());
+
+        assertThat(java.run().cleanOutput()).containsExactly("served");
     }
 
     @ParameterizedTest
@@ -131,28 +149,56 @@ class AgentTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"gosched.switch", "gosched.slice", "gosched.procs"})
+    @ValueSource(strings = {"gosched.switch", "gosched.slice", "gosched.procs", "gosched.ifUnsupported"})
     void aBadSettingIsRefusedInOneLine(String name) throws Exception {
         assertThat(app(AGENT, "-D" + name + "=wrong").refusal()).contains(name, "wrong");
     }
 
+    /** A JVM that waited for the agent to return would take a minute. */
     @Test
-    void anotherJdkIsRefusedInOneLine() throws Exception {
-        List<Path> others;
-        try (var neighbours = Files.list(Child.JDK.getParent())) {
-            others = neighbours.filter(AgentTest::isAnotherVersion).toList();
-        }
-        assumeFalse(others.isEmpty(), "no other JDK is installed beside this one");
-
-        var java = new Child(dir, others.getFirst().resolve("bin/java"), AGENT, "-jar", "app.jar");
-
-        assertThat(java.run().refusal()).startsWith("gosched").contains("JDK 25");
+    @Timeout(50)
+    void aRuntimeThatLacksAModuleIsRefusedInOneLine() throws Exception {
+        assertThat(app(AGENT, TOO_FEW_MODULES).refusal()).contains("java.management");
     }
 
-    private static boolean isAnotherVersion(Path home) {
+    @ParameterizedTest
+    @ValueSource(strings = {TOO_FEW_MODULES, "-XX:-VMContinuations"})
+    void anUnsupportedRuntimeMayKeepItsOwnScheduler(String cause) throws Exception {
+        var result = app(AGENT, "-XX:+UnlockExperimentalVMOptions", cause, WARN);
+
+        assertThat(result.err()).startsWith("gosched").hasLineCount(1);
+        assertThat(result.out()).startsWith("100 bytes on Virtual").doesNotContain("gosched");
+        assertThat(result.status()).isZero();
+    }
+
+    @Test
+    void aBadSettingIsRefusedEvenWhereAnUnsupportedRuntimeWouldNotBe() throws Exception {
+        assertThat(app(AGENT, WARN, "-Dgosched.procs=wrong").refusal()).contains("gosched.procs");
+    }
+
+    @Test
+    void anotherJdkIsRefusedInOneLineOrLeftAlone() throws Exception {
+        List<Path> others;
+        try (var neighbours = Files.list(Child.JDK.getParent())) {
+            others = neighbours.filter(AgentTest::isUnsupported).toList();
+        }
+        assumeFalse(others.isEmpty(), "no unsupported JDK is installed beside this one");
+        Path java = others.getFirst().resolve("bin/java");
+
+        assertThat(new Child(dir, java, AGENT, "-jar", "app.jar").run().refusal())
+                .startsWith("gosched")
+                .contains(Release.SUPPORTED);
+        var warned = new Child(dir, java, AGENT, WARN, "-version").run();
+        assertThat(warned.err()).contains(Release.SUPPORTED, "Runtime Environment");
+        assertThat(warned.status()).isZero();
+    }
+
+    private static boolean isUnsupported(Path home) {
         try {
+            String release = Files.readString(home.resolve("release"));
             return Files.isExecutable(home.resolve("bin/java"))
-                    && !Files.readString(home.resolve("release")).contains("JAVA_VERSION=\"25");
+                    && IntStream.rangeClosed(Release.OLDEST, Release.NEWEST)
+                            .noneMatch(supported -> release.contains("JAVA_VERSION=\"" + supported));
         } catch (IOException notAJdk) {
             return false;
         }

@@ -4,6 +4,7 @@ import static dev.gosched.cli.Child.gosched;
 import static java.nio.file.StandardCopyOption.COPY_ATTRIBUTES;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.gosched.internal.jvm.release.Release;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -21,6 +22,7 @@ import org.junit.jupiter.api.io.TempDir;
 /** The shell half of bin/gosched: finding a JDK and building. */
 class LauncherTest {
     private static final Set<String> NOT_SOURCES = Set.of("target", ".git", "node_modules");
+    private static final String RELEASE = Integer.toString(Runtime.version().feature());
 
     @TempDir
     Path dir;
@@ -36,7 +38,7 @@ class LauncherTest {
         String path = String.join(File.pathSeparator, old + "/bin", Child.JDK + "/bin", System.getenv("PATH"));
         var child = gosched(dir, "run", "Hello.java").env("JAVA_HOME", old).env("PATH", path);
 
-        assertThat(child.run().cleanOutput()).containsExactly("25");
+        assertThat(child.run().cleanOutput()).containsExactly(RELEASE);
     }
 
     @Test
@@ -47,19 +49,19 @@ class LauncherTest {
                         .env("GOSCHED_JDK", old)
                         .run()
                         .refusal())
-                .contains("no JDK 25 at " + old);
+                .contains("no " + Release.SUPPORTED + " at " + old);
     }
 
     @Test
     void withNoSuitableJdkBothScriptsSaySo() throws Exception {
-        // The tests run on a JDK 25, so a copy of the scripts looks for a version that nobody has.
+        // The tests run on a supported JDK, so a copy of the scripts looks for a version that nobody has.
         copySources(Home.ROOT.resolve("bin"), dir.resolve("bin"));
         Path search = dir.resolve("bin/lib/jdk.sh");
-        Files.writeString(search, Files.readString(search).replace("\"25", "\"999"));
+        Files.writeString(search, Files.readString(search).replaceAll("est_jdk=\\d+", "est_jdk=999"));
 
         for (String script : List.of("bin/gosched", "bin/mvn")) {
             assertThat(new Child(dir, dir.resolve(script), "--version").run().refusal())
-                    .contains("no JDK 25 found", "JAVA_HOME");
+                    .contains("no JDK 999 to 999 found", "JAVA_HOME");
         }
     }
 
@@ -75,11 +77,11 @@ class LauncherTest {
             assertThat(threads.invokeAll(List.of(hello, hello)))
                     .map(future -> future.get())
                     .allSatisfy(
-                            result -> assertThat(result.out()).as(result.err()).isEqualTo("25\n"))
+                            result -> assertThat(result.out()).as(result.err()).isEqualTo(RELEASE + "\n"))
                     .filteredOn(result -> result.err().contains("building"))
                     .hasSize(1);
         }
-        assertThat(hello.call().cleanOutput()).containsExactly("25");
+        assertThat(hello.call().cleanOutput()).containsExactly(RELEASE);
 
         Files.writeString(checkout.resolve("cli/src/main/java/Broken.java"), "class Broken {");
         assertThat(hello.call().failure()).contains("Broken.java", "the build failed");
