@@ -31,6 +31,7 @@ class OutOfMemoryTest {
 
     private static volatile boolean rehearsal;
     private static volatile boolean ready;
+    private static volatile long freeHeapAt = Long.MAX_VALUE;
 
     @ParameterizedTest
     @EnumSource
@@ -113,7 +114,9 @@ class OutOfMemoryTest {
                 spare = new byte[room];
                 exhaustHeap();
                 spare = null;
+                freeHeapAt = System.nanoTime() + SHORTAGE_NANOS; // from JDK 26 on, the JDK's wake-up waits for memory
                 LockSupport.parkNanos(1000);
+                freeHeapAt = Long.MAX_VALUE;
                 ballast = null;
             }
             DONE.incrementAndGet();
@@ -151,7 +154,10 @@ class OutOfMemoryTest {
     private static void play(Scenario scenario) {
         ready = false;
         go(scenario.body);
-        while (!ready) LockSupport.parkNanos(1_000_000);
+        while (!ready) {
+            LockSupport.parkNanos(1_000_000);
+            if (System.nanoTime() > freeHeapAt) ballast = null;
+        }
         exhaustHeap();
         if (!rehearsal) LockSupport.parkNanos(SHORTAGE_NANOS);
         ballast = null;

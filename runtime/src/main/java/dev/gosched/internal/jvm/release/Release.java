@@ -18,7 +18,8 @@ public final class Release {
     public record Step(String method, boolean argument) {}
 
     public static final Step BEGIN_MOUNT = new Step(since(26) ? "startTransition" : "notifyJvmtiMount", true);
-    public static final Step END_MOUNT = since(26) ? new Step("endTransition", true) : new Step("notifyJvmtiMount", false);
+    public static final Step END_MOUNT =
+            since(26) ? new Step("endTransition", true) : new Step("notifyJvmtiMount", false);
     public static final Step BEGIN_UNMOUNT =
             since(26) ? new Step("startTransition", false) : new Step("notifyJvmtiUnmount", true);
     public static final Step END_UNMOUNT = new Step(since(26) ? "endTransition" : "notifyJvmtiUnmount", false);

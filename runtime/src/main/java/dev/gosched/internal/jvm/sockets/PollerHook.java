@@ -49,7 +49,8 @@ public final class PollerHook {
     public static boolean isJdkPoller(Thread thread) {
         String name = thread.getName();
         if (name.startsWith("SubPoller-")) return UNSAFE.shouldBeInitialized(POLLER);
-        return name.endsWith("-Read-Poller") && name.startsWith(Jdk.LANG.currentCarrierThread().getName());
+        return name.endsWith("-Read-Poller")
+                && name.startsWith(Jdk.LANG.currentCarrierThread().getName());
     }
 
     /** Safe while threads wait: each wait stays with the poller that it began on. */
@@ -80,7 +81,8 @@ public final class PollerHook {
     private static void replace(Waits waits, Object[] pollers, boolean forWriting) {
         PollerHook hook = new PollerHook(waits, pollers.clone(), forWriting);
         Class<?> subclass = new Subclass(POLLER)
-                .override(Release.START_POLL, Jdk.bound(MethodHandles.lookup(), hook, "register", void.class, int.class))
+                .override(
+                        Release.START_POLL, Jdk.bound(MethodHandles.lookup(), hook, "register", void.class, int.class))
                 .override(
                         Release.STOP_POLL,
                         Jdk.bound(MethodHandles.lookup(), hook, "deregister", void.class, int.class, boolean.class))

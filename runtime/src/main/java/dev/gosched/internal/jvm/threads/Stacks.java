@@ -10,8 +10,8 @@ import org.jspecify.annotations.Nullable;
 /** Looks at the stack of a virtual thread without disturbing its place in the queues. */
 public final class Stacks {
     private static final MethodHandle CAPTURE = Jdk.method(Thread.class, "getStackTrace0", Release.RAW_STACK_TRACE);
-    private static final MethodHandle FINISH =
-            Jdk.staticMethod(StackTraceElement.class, Release.FINISH_STACK_TRACE, StackTraceElement[].class, StackTraceElement[].class);
+    private static final MethodHandle FINISH = Jdk.staticMethod(
+            StackTraceElement.class, Release.FINISH_STACK_TRACE, StackTraceElement[].class, StackTraceElement[].class);
 
     private Stacks() {}
 
