@@ -22,6 +22,8 @@ module dev.gosched {
             dev.gosched.testkit;
     exports dev.gosched.internal.jvm.threads to
             dev.gosched.testkit;
+    exports dev.gosched.internal.group to
+            dev.gosched.testkit;
     exports dev.gosched.internal.queue to
             dev.gosched.testkit;
     exports dev.gosched.internal.scope to

@@ -3,6 +3,8 @@ package dev.gosched;
 import static dev.gosched.internal.queue.TimerHeap.NEVER;
 
 import dev.gosched.internal.Assembly;
+import dev.gosched.internal.group.Group;
+import dev.gosched.internal.sched.Caller;
 import dev.gosched.internal.sched.Clock;
 import dev.gosched.internal.sched.Scheduler;
 import dev.gosched.internal.sched.Timeout;
@@ -21,6 +23,7 @@ final class FunctionTimer extends Timeout implements Timer {
 
     private final Scheduler scheduler = Assembly.current();
     private final WaitLock lock = new WaitLock();
+    private final Group group = Caller.group();
     private final Scope scope;
     private final Body body;
     private long due = STOPPED;
@@ -75,7 +78,9 @@ final class FunctionTimer extends Timeout implements Timer {
         try {
             if (due > now && !isInHeap()) armFor(due);
             if (due == STOPPED || due > now) return;
-            scheduler.spawn(new BodyGoroutine(scope, body));
+            BodyGoroutine g = new BodyGoroutine(scope, body);
+            g.setGroup(group);
+            scheduler.spawn(g);
             due = STOPPED;
         } catch (OutOfMemoryError notStarted) {
             postpone(scheduler);

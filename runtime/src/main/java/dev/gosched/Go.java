@@ -1,8 +1,10 @@
 package dev.gosched;
 
 import dev.gosched.internal.Assembly;
+import dev.gosched.internal.jvm.Management;
 import dev.gosched.internal.jvm.StackRoom;
 import dev.gosched.internal.sched.Caller;
+import dev.gosched.internal.sched.Fiber;
 import dev.gosched.internal.sched.Machine;
 import dev.gosched.internal.sched.Scheduler;
 import dev.gosched.internal.sched.ThreadLock;
@@ -171,6 +173,24 @@ public final class Go {
     /** How many goroutines have been started and have not ended, plain virtual threads that gosched runs included. */
     public static int goroutineCount() {
         return Math.clamp(Assembly.current().goroutineCount(), 0, Integer.MAX_VALUE);
+    }
+
+    /**
+     * The CPU time that the calling goroutine or thread has used. For a goroutine it is exact from the first call on, which
+     * slows each of its switches by about a microsecond. What it used before is sampled, to within about 10 ms.
+     *
+     * @throws IllegalStateException on a virtual thread that gosched does not run
+     */
+    public static Duration cpuTime() {
+        Assembly.current();
+        Management.load();
+        Fiber fiber = Fiber.current();
+        if (fiber != null) return Duration.ofNanos(Caller.cpuTime(fiber));
+        if (Thread.currentThread().isVirtual()) {
+            throw new IllegalStateException(
+                    "this virtual thread runs on the JDK's scheduler, which does not measure its CPU time");
+        }
+        return Duration.ofNanos(Math.max(Management.cpuTime(Thread.currentThread()), 0));
     }
 
     // Select

@@ -30,6 +30,7 @@ class ArchitectureTest {
                     "internal.jvm..",
                     "internal.os",
                     "internal.queue",
+                    "internal.group",
                     "internal.sched",
                     "internal.wait",
                     "internal.scope",

@@ -1,10 +1,14 @@
 package dev.gosched.internal.adopt;
 
+import dev.gosched.internal.group.Groups;
 import dev.gosched.internal.jvm.sockets.PollerHook;
 import dev.gosched.internal.jvm.threads.DefaultScheduler;
 import dev.gosched.internal.jvm.threads.VThread;
+import dev.gosched.internal.sched.Caller;
 import dev.gosched.internal.sched.Fiber;
+import dev.gosched.internal.sched.Goroutine;
 import dev.gosched.internal.sched.Scheduler;
+import dev.gosched.internal.sched.SchedulerStats;
 import dev.gosched.internal.sched.Timeout;
 import java.util.concurrent.Delayed;
 import java.util.concurrent.ForkJoinPool;
@@ -40,8 +44,13 @@ public final class JdkPool extends ForkJoinPool {
 
     /** The JDK's pollers inherit the scheduler of whichever thread first waits for a socket, but serve all threads. */
     private void adopt(Runnable firstTask) {
-        if (PollerHook.isJdkPoller(VThread.threadOf(firstTask))) DefaultScheduler.decline(firstTask);
-        else scheduler.spawn(Fiber.adopt(scheduler, firstTask));
+        if (PollerHook.isJdkPoller(VThread.threadOf(firstTask))) {
+            DefaultScheduler.decline(firstTask);
+            return;
+        }
+        Goroutine g = Fiber.adopt(scheduler, firstTask);
+        if (Groups.areInUse()) g.setGroup(Caller.group());
+        scheduler.spawn(g);
     }
 
     /** The timeout of a thread that has just parked or begun to wait. */
@@ -69,18 +78,20 @@ public final class JdkPool extends ForkJoinPool {
 
     @Override
     public int getActiveThreadCount() {
-        return (int)
-                scheduler.machines().stream().filter(m -> m.mounted() != null).count();
+        return (int) scheduler.machines().stream()
+                .filter(m -> m.mounted() != null && !m.isPreempted())
+                .count();
     }
 
     @Override
     public long getQueuedTaskCount() {
-        return scheduler.stats().localQueues();
+        SchedulerStats stats = scheduler.stats();
+        return stats.localQueues() + stats.hogs();
     }
 
     @Override
     public int getQueuedSubmissionCount() {
-        return scheduler.globalQueue();
+        return scheduler.stats().globalQueue();
     }
 
     @Override

@@ -1,5 +1,6 @@
 package dev.gosched.internal.jvm;
 
+import java.lang.invoke.MethodHandle;
 import java.lang.management.GarbageCollectorMXBean;
 import java.lang.management.ThreadInfo;
 import java.lang.management.ThreadMXBean;
@@ -11,38 +12,65 @@ import org.jspecify.annotations.Nullable;
  * and a lambda of the JDK's that is linked just as the heap fills stays broken for the whole program.
  */
 public final class Management {
-    // Found on first use, to keep it out of start-up.
+
     private static volatile @Nullable ThreadMXBean threads;
+
+    private static volatile @Nullable MethodHandle allocation;
 
     private Management() {}
 
-    public static boolean usesG1() {
+    /** Whether the collector's name begins like this, such as {@code G1}. */
+    public static boolean usesCollector(String prefix) {
         for (Object collector : (List<?>) bean("getGarbageCollectorMXBeans", List.class)) {
-            if (((GarbageCollectorMXBean) collector).getName().startsWith("G1 ")) return true;
+            if (((GarbageCollectorMXBean) collector).getName().startsWith(prefix)) return true;
         }
         return false;
     }
 
     /** The CPU time of a platform thread, in nanoseconds; negative if it is not measured. */
     public static long cpuTime(Thread thread) {
-        ThreadMXBean bean = threads();
+        ThreadMXBean bean = threads;
         return bean == null ? -1 : bean.getThreadCpuTime(thread.threadId());
     }
 
+    /** The bytes that a platform thread, and the virtual threads on it, have allocated; 0 if that is not measured. */
+    public static long allocatedBytes(Thread thread) {
+        MethodHandle handle = allocation;
+        try {
+            return handle == null ? 0 : Math.max((long) handle.invokeExact(thread.threadId()), 0);
+        } catch (Throwable e) {
+            throw Jdk.unchecked(e);
+        }
+    }
+
     public static boolean isInNativeCall(Thread thread) {
-        ThreadMXBean bean = threads();
+        ThreadMXBean bean = threads;
         ThreadInfo info = bean == null ? null : bean.getThreadInfo(thread.threadId());
         return info == null || info.isInNative();
     }
 
-    private static @Nullable ThreadMXBean threads() {
+    /**
+     * Loads what the methods above need, unless memory or descriptors are short. The library comes first, since a class of
+     * the JDK's that fails to load it stays broken for the whole program.
+     */
+    public static void load() {
+        if (threads != null || !ServiceThreads.mayLoadClasses()) return;
         try {
-            if (threads == null && ServiceThreads.mayLoadClasses())
-                threads = (ThreadMXBean) bean("getThreadMXBean", ThreadMXBean.class);
-            return threads;
-        } catch (LinkageError brokenByAFullHeap) {
-            return null;
+            Jdk.staticMethod(Jdk.type("jdk.internal.loader.BootLoader"), "loadLibrary", void.class, String.class)
+                    .invokeExact((Object) "management");
+        } catch (UnsatisfiedLinkError outOfDescriptors) {
+            return;
+        } catch (Throwable e) {
+            throw Jdk.unchecked(e);
         }
+        ThreadMXBean bean = (ThreadMXBean) bean("getThreadMXBean", ThreadMXBean.class);
+        allocation = Jdk.staticMethod(
+                Jdk.type("sun.management.ThreadImpl"), "getThreadAllocatedMemory0", long.class, long.class);
+        threads = bean;
+    }
+
+    public static boolean isLoaded() {
+        return threads != null;
     }
 
     private static Object bean(String getter, Class<?> type) {

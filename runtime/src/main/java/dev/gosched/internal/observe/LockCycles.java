@@ -4,8 +4,8 @@ import dev.gosched.internal.jvm.threads.HeldLocks;
 import dev.gosched.internal.jvm.threads.JdkThreads;
 import dev.gosched.internal.sched.Fiber;
 import dev.gosched.internal.text.Text;
+import dev.gosched.internal.wait.Locks;
 import dev.gosched.internal.wait.OwnedLock;
-import dev.gosched.internal.wait.WaitReason;
 import dev.gosched.internal.wait.Waiter;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -17,7 +17,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.locks.AbstractOwnableSynchronizer;
-import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /** Finds threads that each wait, with no timeout, for a lock that the next one holds. */
@@ -77,23 +76,17 @@ final class LockCycles {
         }
         Map<Thread, Wait> waits = wanted.size() < waiters.size() ? monitorWaitsOf(waiters) : new LinkedHashMap<>();
         wanted.forEach((thread, lock) -> {
-            Thread holder = lock instanceof OwnedLock mutex
-                    ? byGoroutine.get(mutex.locker())
-                    : HeldLocks.ownerOf((AbstractOwnableSynchronizer) lock);
+            Thread holder = Locks.holderOf(lock, byGoroutine::get);
             if (holder != null) waits.put(thread, new Wait(thread, lock, holder));
         });
         return waits;
     }
 
     private static @Nullable Object parkedFor(Thread thread) {
-        if (thread.getState() != Thread.State.WAITING) return null;
-        if (LockSupport.getBlocker(thread) instanceof AbstractOwnableSynchronizer lock) return lock;
         Fiber fiber = Fiber.of(thread);
-        if (fiber == null || Waiter.of(fiber).reason() != WaitReason.MUTEX) return null;
-        return Waiter.of(fiber).item() instanceof OwnedLock mutex
-                        && !Waiter.of(fiber).isTimed()
-                ? mutex
-                : null;
+        boolean untimed = thread.getState() == Thread.State.WAITING
+                && (fiber == null || !Waiter.of(fiber).isTimed());
+        return untimed ? Locks.parkedFor(thread) : null;
     }
 
     private static Map<Thread, Wait> monitorWaitsOf(Collection<Thread> threads) {

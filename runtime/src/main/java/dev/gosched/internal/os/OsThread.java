@@ -12,7 +12,7 @@ public class OsThread {
 
     private final Thread thread = Thread.currentThread();
     private long cpuAtLastLook;
-    private long lastLook;
+
     private long lastProgress;
 
     OsThread() {}
@@ -27,15 +27,12 @@ public class OsThread {
         return Management.isInNativeCall(thread);
     }
 
-    /** Whether the thread waits for something other than a core. It compares with the last call, so it is for one caller. */
-    public final boolean isBlocked() {
+    /** Whether the thread waits for something other than a core, given its CPU time now. It is for one caller. */
+    public final boolean isBlocked(long cpuTime) {
         long now = System.nanoTime();
-        long cpu = cpuTime();
-        boolean busy = cpu > 0 && cpu - cpuAtLastLook > (now - lastLook) / 4 * 3;
-        if (cpu != cpuAtLastLook || cpu < 0) lastProgress = now;
-        cpuAtLastLook = cpu;
-        lastLook = now;
-        return thread.getState() != Thread.State.RUNNABLE || (!busy && isAsleep(now - lastProgress));
+        if (cpuTime != cpuAtLastLook || cpuTime < 0) lastProgress = now;
+        cpuAtLastLook = cpuTime;
+        return thread.getState() != Thread.State.RUNNABLE || isAsleep(now - lastProgress);
     }
 
     /** A guess from how long its CPU clock has stood still. */

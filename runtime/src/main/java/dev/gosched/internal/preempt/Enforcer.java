@@ -2,12 +2,12 @@ package dev.gosched.internal.preempt;
 
 import dev.gosched.internal.preempt.Observer.Watched;
 import dev.gosched.internal.preempt.ProcessorView.Action;
-import dev.gosched.internal.queue.Ring;
 import dev.gosched.internal.sched.Fiber;
+import dev.gosched.internal.sched.Goroutine;
 import dev.gosched.internal.sched.Machine;
 import dev.gosched.internal.sched.Processor;
 import dev.gosched.internal.sched.Scheduler;
-import java.util.List;
+import java.util.ArrayList;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -21,11 +21,14 @@ final class Enforcer {
 
     private final Scheduler scheduler;
     private final Preemption jobs;
+    private final Observer observer;
     private final Freezer freezer;
     private final long slice;
-    private final Ring<LiveJob> unfrozen = new Ring<>();
+    private final ArrayList<LiveJob> unfrozen = new ArrayList<>();
+    private boolean hasPreempted;
 
-    Enforcer(Scheduler scheduler, Preemption jobs, Freezer freezer) {
+    Enforcer(Scheduler scheduler, Preemption jobs, Observer observer, Freezer freezer) {
+        this.observer = observer;
         this.scheduler = scheduler;
         this.jobs = jobs;
         this.freezer = freezer;
@@ -33,49 +36,95 @@ final class Enforcer {
     }
 
     /** True if a blocked M lost its P, so that more may follow. */
-    boolean act(Observation seen, List<Watched> processors) {
+    boolean act(Observation seen) {
         if (seen.spareThreads == 0) resumeJobsOnIdlePs();
         boolean handedOff = false;
-        for (Watched view : processors) {
-            if (view.endsChain) view.p.request(Processor.END_SLICE);
-            if (view.servesJob) view.p.request(Processor.SERVE_PREEMPTED);
-            if (view.action != Action.NONE) handedOff |= act(view, seen.now) && view.action == Action.HAND_OFF;
+        hasPreempted = false;
+        if (seen.defersQueued) deferQueued(seen);
+        for (Watched view : observer.processors()) {
+            makeRequests(seen, view);
+            if (view.action != Action.NONE) handedOff |= act(view, seen.now);
         }
         freezeWaitingJobs(seen.now);
         return handedOff;
     }
 
+    /** When the policy, or a job that has just been preempted and may have to be frozen, needs the next pass. */
+    long nextPass(Observation seen) {
+        return hasPreempted ? Math.min(seen.nextPass, seen.now + 2 * GRACE_NANOS) : seen.nextPass;
+    }
+
+    private void makeRequests(Observation seen, Watched view) {
+        Processor p = view.p;
+        if (view.endsChain) p.request(Processor.END_SLICE);
+        if (view.takesGlobalShare) p.request(Processor.TAKE_GLOBAL_SHARE);
+        if (view.helps instanceof Watched needy) p.requestHelpFor(needy.p, view.helpCount);
+        if (view.servesJob) p.request(Processor.SERVE_PREEMPTED);
+        p.take(Processor.ADMIT_ANY);
+        if (!seen.screens && !seen.defersQueued && !jobs.hasGroups()) p.take(Processor.SCREEN);
+        else if (!p.isRequested(Processor.SCREEN)) p.request(Processor.SCREEN);
+    }
+
+    /** The rings come first, since they were filled from the head of the global queue. */
+    private void deferQueued(Observation seen) {
+        for (boolean any = true; any; ) {
+            any = false;
+            for (Watched view : observer.processors()) any |= view.queued-- > 0 && defer(view.p.steal());
+        }
+        for (int left = seen.globalQueue; left > 0 && defer(scheduler.pollGlobal()); ) left--;
+    }
+
+    private boolean defer(@Nullable Goroutine g) {
+        if (g == null) return false;
+        if (jobs.defer(g)) return true;
+        scheduler.ready(g);
+        return false;
+    }
+
+    /** True if it handed a P off. */
     private boolean act(Watched view, long now) {
         Machine m = Objects.requireNonNull(view.machine());
+        boolean blocked = view.action == Action.HAND_OFF || view.action == Action.HAND_OFF_TO_JOB;
+        boolean toJob = view.action == Action.PREEMPT_FOR_JOB || view.action == Action.HAND_OFF_TO_JOB;
         Processor taken = null;
         try (Machine.Claim claim = m.tryClaim()) {
             if (claim == null || !view.isUnchanged()) return false;
             Fiber fiber = m.mounted();
-            if (view.action == Action.HAND_OFF) {
-                claim.handOff();
-            } else if (fiber == null) {
-                return false;
-            } else if (view.action == Action.ENROL) {
-                jobs.enrol(m, claim, new LiveJob(fiber.goroutine()), Math.max(view.cpuOfRun, slice));
-            } else if (view.job instanceof LiveJob job && job.machine == m) {
+            if (blocked) {
+                taken = claim.takeFromBlocked();
+            } else if (fiber != null && view.action == Action.ENROL) {
+                jobs.enrol(
+                        m,
+                        claim,
+                        fiber.goroutine(),
+                        Math.max(view.cpuOfRun, Math.min(view.heldFor, slice)),
+                        view.allocationOfRun());
+            } else if (fiber != null && view.job instanceof LiveJob job && job.machine == m) {
                 taken = preempt(
-                        job, m, claim, view.heldFor, view.action == Action.PREEMPT_FOR_JOB ? now : now + GRACE_NANOS);
+                        job,
+                        m,
+                        claim,
+                        view.heldFor,
+                        toJob || job.share.standing == Share.Standing.LIMITED ? now : now + GRACE_NANOS);
             }
         }
-        if (taken != null) passOn(taken, view.action == Action.PREEMPT_FOR_JOB, now);
-        if (view.action == Action.HAND_OFF) passOnInterrupt(m);
-        return true;
+        if (taken != null) passOn(taken, toJob, now);
+        if (blocked) passOnInterrupt(m);
+        if (view.waitsInJvm) observer.noteWaitInJvm(m);
+        return blocked;
     }
 
     private @Nullable Processor preempt(LiveJob job, Machine m, Machine.Claim claim, long heldFor, long freezeAt) {
         // Blame takes a stack for each report, so it hears once for each slice, however often that was cut short.
         long unblamed = job.used - job.blamed >= slice ? job.used - job.blamed : 0;
         job.blamed += unblamed;
+        if (!job.isToBeFrozen) unfrozen.add(job); // first, since it may need memory
+        job.isToBeFrozen = true;
+        hasPreempted = true;
         Processor taken = claim.preempt();
         scheduler.preempted(m, job.goroutine, heldFor, unblamed);
         job.freezeAt = Math.max(job.freezeAt, freezeAt);
-        unfrozen.remove(job);
-        unfrozen.addLast(job);
+
         jobs.queue(job);
         return taken;
     }
@@ -103,15 +152,16 @@ final class Enforcer {
         try (Machine.Claim claim = m.tryClaim()) {
             Fiber fiber = m.mounted();
             if (claim == null || fiber == null || !m.isBlocked() || claim.takeIdleProcessor()) return;
-            preempt(jobs.enrol(m, claim, new LiveJob(fiber.goroutine()), slice), m, claim, slice, now);
+            preempt(jobs.enrol(m, claim, fiber.goroutine(), slice, 0), m, claim, slice, now);
         }
     }
 
     /** Asks again until it works, since freezing fails when it meets the goroutine in scheduler code or in an intrinsic. */
     private void freezeWaitingJobs(long now) {
-        for (LiveJob job = unfrozen.first(), next; job != null; job = next) {
-            next = unfrozen.after(job);
-            if (!job.shouldBeFrozen() || job.freeze() == LiveJob.Freeze.FROZEN) unfrozen.remove(job);
+        for (int i = unfrozen.size() - 1; i >= 0; i--) {
+            LiveJob job = unfrozen.get(i);
+            job.isToBeFrozen = job.shouldBeFrozen() && job.freeze() != LiveJob.Freeze.FROZEN;
+            if (!job.isToBeFrozen) unfrozen.remove(i);
             else if (now >= job.freezeAt) freezer.freeze(job);
         }
     }

@@ -76,8 +76,10 @@ final class Freezer implements Runnable {
 
     /** docs/design.md says why it needs certain collectors, and no debugger or agent that has changed virtual threads. */
     boolean isAvailable() {
-        if (isSafe == null && ServiceThreads.mayLoadClasses()) {
-            isSafe = settings.freeze() && !Launch.isDebugged() && Management.usesG1();
+        if (isSafe == null && Management.isLoaded() && ServiceThreads.mayLoadClasses()) {
+            isSafe = settings.freeze()
+                    && !Launch.isDebugged()
+                    && (Management.usesCollector("G1") || Management.usesCollector("Shenandoah"));
         }
         return Boolean.TRUE.equals(isSafe) && !isRefused && !Transitions.areAdvised();
     }

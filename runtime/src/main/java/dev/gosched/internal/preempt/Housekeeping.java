@@ -1,5 +1,6 @@
 package dev.gosched.internal.preempt;
 
+import dev.gosched.internal.jvm.Management;
 import dev.gosched.internal.jvm.ServiceThreads;
 import dev.gosched.internal.os.ProcessFence;
 import dev.gosched.internal.sched.Machine;
@@ -10,11 +11,15 @@ import dev.gosched.internal.sched.Scheduler;
 final class Housekeeping {
     private static final long CPU_LIMIT_PERIOD = 1_000_000_000;
 
-    // Linking the process-wide fence takes a tenth of a second of CPU time, which only a busy program wins back.
+    // Linking native calls takes a tenth of a second of CPU time, which a short program does not win back unless it is
+    // busy. It is done at a quiet time before a freeze needs it, since a heap that fills meanwhile can leave the JDK's
+    // linker broken.
     private static final long FENCES_BEFORE_LINKING = 1_000_000;
+    private static final long LINKING_DELAY = 2_000_000_000;
 
     private final Scheduler scheduler;
     private final long trimPeriod;
+    private final long linkAt;
     private long nextTrim;
     private long nextCpuLimitCheck;
     private boolean linkingBegun = ProcessFence.coversAllThreads();
@@ -22,11 +27,13 @@ final class Housekeeping {
     Housekeeping(Scheduler scheduler) {
         this.scheduler = scheduler;
         this.trimPeriod = scheduler.settings().idleTimeout();
+        this.linkAt = scheduler.after(LINKING_DELAY);
         this.nextTrim = scheduler.after(trimPeriod);
         this.nextCpuLimitCheck = scheduler.after(CPU_LIMIT_PERIOD);
     }
 
     void run(long now) {
+        Management.load();
         if (now >= nextTrim) {
             nextTrim = now + trimPeriod;
             scheduler.trimTimers();
@@ -35,7 +42,9 @@ final class Housekeeping {
             nextCpuLimitCheck = now + CPU_LIMIT_PERIOD;
             scheduler.followCpuLimit();
         }
-        if (!linkingBegun && fences() >= FENCES_BEFORE_LINKING && ServiceThreads.mayLoadClasses()) {
+        if (!linkingBegun
+                && ((now >= linkAt && scheduler.idleProcs() > 0) || fences() >= FENCES_BEFORE_LINKING)
+                && ServiceThreads.mayLoadClasses()) {
             linkingBegun = ServiceThreads.tryStart(ServiceThreads.create("gosched-linker", ProcessFence::link));
         }
     }

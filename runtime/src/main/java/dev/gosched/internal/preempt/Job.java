@@ -1,16 +1,19 @@
 package dev.gosched.internal.preempt;
 
 import dev.gosched.internal.queue.Ring;
+import org.jspecify.annotations.Nullable;
 
 /**
- * A long stretch of one goroutine's computing, as the {@link Policy} sees it. It ends when the goroutine parks, yields of
- * its own accord, blocks its thread or ends.
+ * A long stretch of one goroutine's computing, or one that is expected to be long, as the {@link Policy} sees it. It ends
+ * when the goroutine parks, yields of its own accord, blocks its thread or ends.
  */
 abstract class Job extends Ring.Node {
-    /** Only the policy changes this, under the lock of {@link Preemption}. */
+    /** Only its {@link Line} changes this, under the lock of {@link Preemption}. */
     enum State {
         /** Not known to the policy yet. */
         NEW,
+        /** It is in the backlog. It has not begun, so it holds no thread and none of its memory. */
+        DEFERRED,
         /** It has a P. */
         RUNNING,
         /** It was preempted. It is frozen on its M, runs on there with no P, or has given way and has no M. */
@@ -20,7 +23,8 @@ abstract class Job extends Ring.Node {
 
         boolean leadsTo(State next) {
             return switch (this) {
-                case NEW -> next == RUNNING;
+                case NEW -> next == DEFERRED || next == RUNNING;
+                case DEFERRED -> next == RUNNING;
                 case RUNNING -> next == WAITING || next == DONE;
                 case WAITING -> next == RUNNING || next == DONE;
                 case DONE -> false;
@@ -30,14 +34,46 @@ abstract class Job extends Ring.Node {
 
     private volatile State state = State.NEW;
 
+    /** The group whose line it is in. */
+    final Share share;
+
+    /** Its place among the jobs of its line, by when they began. */
+    long order;
+
     /** The CPU time that it has used. */
     long used;
 
-    /** What is left of its present turn. */
+    /** What is left of a turn during which no other job of its line takes its P. */
     long turnLeft;
+
+    /** Whether it has run for so long, or among so many that did, that it is no longer expected to finish. */
+    boolean isEndless;
+
+    /** Whether it holds a lock that another thread waits for. */
+    boolean isWanted;
+
+    /** When it was last deferred or preempted. */
+    long waitingSince;
+
+    /** The bytes that it has allocated, and how many collections there had been when it began. */
+    long allocated;
+
+    long collectionsBefore;
+
+    /** The ring of its line that it waits in. */
+    @Nullable
+    Ring<Job> place;
+
+    Job(Share share) {
+        this.share = share;
+    }
 
     /** Whether it has an M of its own, so that resuming it needs no other. */
     abstract boolean hasThread();
+
+    final State state() {
+        return state;
+    }
 
     final boolean isWaiting() {
         return state == State.WAITING;

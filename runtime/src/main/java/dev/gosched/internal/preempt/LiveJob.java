@@ -35,10 +35,18 @@ final class LiveJob extends Job {
     /** How much of its CPU time has been reported to blame. For sysmon. */
     long blamed;
 
+    /** Whether it is in the enforcer's list of jobs to freeze. */
+    boolean isToBeFrozen;
+
+    /** When it was given its first P, if it was deferred. */
+    long begunAt;
+
     private volatile Freeze freeze = Freeze.THAWED;
     private long cpuMark = -1;
+    private long allocationMark = -1;
 
-    LiveJob(Goroutine goroutine) {
+    LiveJob(Goroutine goroutine, Share share) {
+        super(share);
         this.goroutine = goroutine;
     }
 
@@ -50,6 +58,7 @@ final class LiveJob extends Job {
     void moveTo(@Nullable Machine m) {
         machine = m;
         cpuMark = -1;
+        allocationMark = -1;
     }
 
     /** The CPU time that it has used since the last call, given its M's total; or the estimate, if that cannot be known. */
@@ -57,6 +66,13 @@ final class LiveJob extends Job {
         long progress = cpuMark < 0 || cpuTime < 0 ? estimate : cpuTime - cpuMark;
         cpuMark = cpuTime;
         return progress;
+    }
+
+    /** The same for the bytes that it has allocated. */
+    long allocationTo(long allocated, long estimate) {
+        long bytes = allocationMark < 0 ? estimate : allocated - allocationMark;
+        allocationMark = allocated;
+        return bytes;
     }
 
     boolean shouldBeFrozen() {

@@ -11,11 +11,33 @@ final class Observation {
 
     List<? extends ProcessorView> processors = List.of();
     int idleProcessors;
+
+    /** The length of the global queue, and for how long its oldest goroutine has been there. */
     int globalQueue;
+
+    long globalWait;
 
     /** How many Ms are idle or can still be started. */
     int spareThreads;
 
-    /** Decided: when the next pass is needed at the latest. */
+    /** How many Ms have lost their P while waiting inside the JVM, and wait there still. */
+    int waitsInJvm;
+
+    long heapUsed;
+    long heapLimit;
+    boolean canFreeze;
+
+    // Decided
+
+    /** When the next pass is needed at the latest. */
     long nextPass;
+
+    /** Whether short work may take a P from a job. */
+    boolean mayCutIn;
+
+    /** Whether all that is in the run queues goes to the backlog, so that what comes later can pass it. */
+    boolean defersQueued;
+
+    /** Whether Ms must ask before they run a goroutine from the run queues, since it may have to be deferred. */
+    boolean screens;
 }

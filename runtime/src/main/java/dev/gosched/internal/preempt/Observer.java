@@ -1,7 +1,9 @@
 package dev.gosched.internal.preempt;
 
+import dev.gosched.internal.jvm.Management;
 import dev.gosched.internal.os.OsThread;
 import dev.gosched.internal.preempt.ProcessorView.Activity;
+import dev.gosched.internal.sched.Fiber;
 import dev.gosched.internal.sched.Machine;
 import dev.gosched.internal.sched.Processor;
 import dev.gosched.internal.sched.Scheduler;
@@ -24,8 +26,16 @@ final class Observer {
         final Processor p;
         private @Nullable Machine machine;
         private long dispatches;
+        private boolean sameG;
+        private @Nullable Machine machineAtPass;
+        private long dispatchesAtPass;
         private long runStart;
         private long cpuTime;
+        private long allocated;
+        private long allocatedBeforePass;
+        private long allocatedBeforeRun;
+        private long nextSince;
+        private final QueueAge age = new QueueAge();
         private long cpuAtRunStart;
         private long slices;
         private long sliceStart;
@@ -34,15 +44,22 @@ final class Observer {
             this.p = p;
         }
 
-        @Override
         @Nullable
         Machine machine() {
             return machine;
         }
 
-        @Override
-        long cpuTime() {
-            return cpuTime;
+        /** Records the job that its M runs. Called under the lock of {@link Preemption}. */
+        void setJob(@Nullable LiveJob running, long elapsed) {
+            job = running;
+            if (running == null) return;
+            jobProgress = running.progressTo(cpuTime, Math.max(cpuOfRun, Math.min(elapsed, UNHURRIED_NANOS / 10) / 2));
+            jobAllocation = running.allocationTo(allocated, allocated - allocatedBeforePass);
+        }
+
+        /** At most how many bytes its present goroutine has allocated since it was dispatched. */
+        long allocationOfRun() {
+            return allocated - allocatedBeforeRun;
         }
 
         /** Whether its M is still running the G that was seen. The caller has claimed that M. */
@@ -60,6 +77,9 @@ final class Observer {
     private Map<Machine, Long> blocked = Map.of();
     private long nextSearch;
 
+    private final QueueAge globalAge = new QueueAge();
+    private final List<Machine> waitingInJvm = new ArrayList<>();
+
     Observer(Scheduler scheduler, Freezer freezer) {
         this.scheduler = scheduler;
         this.freezer = freezer;
@@ -70,56 +90,124 @@ final class Observer {
         return watched;
     }
 
-    Observation look(long now) {
+    /**
+     * A cheap look, which asks the OS and the JVM nothing.
+     *
+     * @return whether short work is waiting while some P has had the same goroutine since the last glance
+     */
+    boolean glance(long now) {
+        if (watched.size() != scheduler.procs()) followProcs();
+        boolean anyStuck = false;
+        boolean anyWaits = scheduler.globalQueue() > 0;
+        for (int i = 0; i < watched.size(); i++) {
+            Watched view = watched.get(i);
+            Processor p = view.p;
+            Machine m = p.owner();
+            long dispatches = p.dispatches();
+            view.sameG = m == view.machine && dispatches == view.dispatches;
+            view.machine = m;
+            view.dispatches = dispatches;
+            if (!view.sameG) view.runStart = now;
+            if (m != null) p.noteTime(now);
+            anyStuck |= m != null && view.sameG;
+            anyWaits |= p.waiting() > 0 || p.nextTimer() <= now;
+        }
+        return anyStuck && anyWaits;
+    }
+
+    private void followProcs() {
         List<Processor> all = scheduler.processors();
         while (watched.size() < all.size()) watched.add(new Watched(all.get(watched.size())));
         while (watched.size() > all.size()) watched.removeLast();
+    }
+
+    /** Completes the last glance. */
+    Observation look(long now) {
         seen.elapsed = now - seen.now;
         seen.now = now;
         seen.idleProcessors = scheduler.idleProcs();
+        int departed = scheduler.globalDepartures();
         seen.globalQueue = scheduler.globalQueue();
+        seen.globalWait = globalAge.at(now, departed + seen.globalQueue, departed);
         seen.spareThreads = scheduler.spareMachines();
+        seen.waitsInJvm = countWaitsInJvm();
+        Runtime heap = Runtime.getRuntime();
+        seen.heapUsed = heap.totalMemory() - heap.freeMemory();
+        seen.heapLimit = heap.maxMemory();
+        seen.canFreeze = freezer.isAvailable();
         for (Watched view : watched) look(view, now);
         return seen;
     }
 
     private void look(Watched view, long now) {
-        Processor p = view.p;
-        Machine m = p.owner();
-        long dispatches = p.dispatches();
-        boolean sameG = m == view.machine && dispatches == view.dispatches;
-        view.machine = m;
-        view.dispatches = dispatches;
-        view.queued = p.waiting();
-        view.nextTimer = p.nextTimer();
-        view.retiring = p.isRequested(Processor.RETIRE);
-        if (m != null) p.noteTime(now);
+        Machine m = view.machine;
+        boolean sameM = m == view.machineAtPass;
+        boolean sameRun = sameM && view.dispatches == view.dispatchesAtPass;
+        view.dispatched = view.dispatches - view.dispatchesAtPass;
+        view.machineAtPass = m;
+        view.dispatchesAtPass = view.dispatches;
+        view.retiring = view.p.isRequested(Processor.RETIRE);
+        view.heldFor = now - view.runStart;
+        lookAtQueue(view, sameRun, now);
+
+        long cpuBefore = view.cpuTime;
+        view.cpuTime = m == null ? -1 : m.sampleCpuTime(seen.elapsed);
+        boolean busy = sameM && cpuBefore >= 0 && view.cpuTime - cpuBefore > seen.elapsed / 4 * 3;
+        if (!sameRun || view.cpuAtRunStart < 0) view.cpuAtRunStart = view.cpuTime - (busy ? view.heldFor : 0);
+        view.cpuOfRun = view.cpuTime < 0 ? -1 : view.cpuTime - view.cpuAtRunStart;
+        long allocated = m == null ? 0 : Management.allocatedBytes(m);
+        view.allocatedBeforePass = sameM ? view.allocated : allocated;
+        if (!sameRun) view.allocatedBeforeRun = view.allocatedBeforePass;
+        view.allocated = allocated;
 
         OsThread os = m == null ? null : m.os();
-        boolean hurried = seen.idleProcessors == 0 || seen.spareThreads == 0 || view.retiring;
-        if (!sameG) view.runStart = now;
-        view.heldFor = now - view.runStart;
-        boolean inspects = os != null && sameG && (hurried || view.heldFor >= UNHURRIED_NANOS);
-        view.cpuTime = os != null && inspects ? os.cpuTime() : -1;
-        if (!sameG || view.cpuAtRunStart < 0) view.cpuAtRunStart = view.cpuTime;
-        view.cpuOfRun = view.cpuTime < 0 ? -1 : view.cpuTime - view.cpuAtRunStart;
-
+        boolean hurried =
+                seen.idleProcessors == 0 || seen.spareThreads == 0 || view.retiring || view.heldFor >= UNHURRIED_NANOS;
         if (m == null) view.activity = Activity.IDLE;
-        else if (os == null || !sameG) view.activity = Activity.SWITCHING;
-        else view.activity = inspects && isBlocked(m, os) ? Activity.BLOCKED : Activity.COMPUTING;
+        else if (os == null || !view.sameG) view.activity = Activity.SWITCHING;
+        else
+            view.activity = hurried && !(busy && seen.elapsed < UNHURRIED_NANOS / 4) && isBlocked(m, os, view.cpuTime)
+                    ? Activity.BLOCKED
+                    : Activity.COMPUTING;
+        view.waitsInJvm = os != null && view.activity == Activity.BLOCKED && !os.isInNativeCall();
+
+        Fiber fiber = m != null && view.activity == Activity.COMPUTING && busy ? m.mounted() : null;
+        if (fiber != null) fiber.lastLongRun = view.heldFor;
+    }
+
+    private static void lookAtQueue(Watched view, boolean sameRun, long now) {
+        Processor p = view.p;
+        int departed = p.ringDepartures();
+        int inRing = p.queued();
+        view.queued = p.waiting();
+        if (!sameRun || view.queued <= inRing) view.nextSince = now;
+        view.queueWait = Math.max(view.age.at(now, departed + inRing, departed), now - view.nextSince);
+        view.nextTimer = p.nextTimer();
 
         long slices = p.slices();
         if (slices != view.slices || view.endsChain) view.sliceStart = now;
         view.slices = slices;
-        view.chainFor = m != null && view.runStart > view.sliceStart ? now - view.sliceStart : 0;
+        view.chainFor = view.machine != null && view.runStart > view.sliceStart ? now - view.sliceStart : 0;
+    }
+
+    /** An M that was waiting inside the JVM has lost its P. */
+    void noteWaitInJvm(Machine m) {
+        waitingInJvm.add(m);
+    }
+
+    private int countWaitsInJvm() {
+        for (int i = waitingInJvm.size() - 1; i >= 0; i--) {
+            if (!waitingInJvm.get(i).isBlocked()) waitingInJvm.remove(i);
+        }
+        return waitingInJvm.size();
     }
 
     /** An M that the freezer is holding up is not blocked. A call to JVMTI holds up every M that tries to switch. */
-    private boolean isBlocked(Machine m, OsThread os) {
-        return !freezer.isBusy() && !m.isClaimed() && os.isBlocked();
+    private boolean isBlocked(Machine m, OsThread os, long cpuTime) {
+        return !freezer.isBusy() && !m.isClaimed() && os.isBlocked(cpuTime);
     }
 
-    /** The Ms whose goroutines have come back from blocking, and have computed for a slice with no P. */
+    /** The Ms whose goroutines have come back from blocking, and have computed for a slice with no P. It samples all that run with none. */
     List<Machine> computingWithNoP(long now) {
         if (now < nextSearch) return List.of();
         long slice = scheduler.settings().slice();
@@ -128,9 +216,9 @@ final class Observer {
         Map<Machine, Long> before = blocked;
         blocked = new IdentityHashMap<>();
         for (Machine m : scheduler.machines()) {
-            OsThread os = m.os();
-            if (os == null || !m.isBlocked() || m.mounted() == null) continue;
-            long cpu = os.cpuTime();
+            if (m.mounted() == null || !(m.isBlocked() || (m.isPreempted() && !m.isClaimed()))) continue;
+            long cpu = m.sampleCpuTime(Long.MAX_VALUE);
+            if (!m.isBlocked()) continue;
             long since = before.getOrDefault(m, cpu);
             if (cpu - since >= slice) found.add(m);
             else blocked.put(m, since);

@@ -4,102 +4,387 @@ import static dev.gosched.internal.queue.TimerHeap.NEVER;
 
 import dev.gosched.internal.preempt.ProcessorView.Action;
 import dev.gosched.internal.preempt.ProcessorView.Activity;
+import dev.gosched.internal.preempt.Share.Standing;
 import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Decides who gets the Ps, from observations and the time alone. Queued goroutines go ahead of jobs, which take turns of a
- * slice, and have a P for at least a quarter of a slice after each slice without one.
+ * Decides who gets the Ps, from observations and the time alone, so that a table or a simulation can drive it.
+ *
+ * <p>There are two kinds of work. The run queues hold what is presumed to be short, and each group's {@link Line} holds its
+ * jobs. Short work may take a P from a job at once, up to a share of the Ps, as long as there are threads and memory for one
+ * more job, since it may turn out to be one. Where there are not, jobs run to their end as on the JDK's scheduler.
  */
+@SuppressWarnings("NonAtomicVolatileUpdate") // it is written under one lock
 final class Policy {
+    // A blocked M loses its P after this long even if nothing waits, so that sysmon can sleep.
     private static final long MAX_BLOCKED_NANOS = 10_000_000;
-    private static final int PART = 4;
+    // A collection or a busy machine stretches a G's time on a P. It is a job only if it ran for this part of a slice.
+    private static final int LEAST_CPU_PART = 4;
+    // A slow turn, and the time for which short work may wait before another P is brought in, are this part of a slice.
+    private static final int SLOW_PART = 10;
+
+    // Each finite job holds a thread. There may be this many, and two for each P.
+    private static final int MOST_EXTRA_JOBS = 128;
+    // Ms that wait inside the JVM, as for a class initialiser, wait for another thread, so more Ms seldom help. Beyond
+    // this
+    // many, each further hand-off comes later than the last.
+    private static final int PROMPT_WAITS_IN_JVM = 32;
+
+    private static final double SHARE_BESIDE_ENDLESS_JOBS = 0.75;
+    private static final double SHARE_BESIDE_FINITE_JOBS = 0.5;
+    private static final double LEAST_SHARE = 1.0 / 32;
 
     private final long slice;
-    private final ArrayList<Job> waiting = new ArrayList<>();
-    private int jobs;
-    private volatile int waitingCount;
-    private long lastServed;
-    private long protectedUntil;
+    private final int maxThreads;
+    private final Shares shares;
+    private final HeapBudget heap = new HeapBudget();
 
-    Policy(long slice) {
+    private volatile int preempted;
+    private volatile int deferred;
+    private volatile boolean hasWork;
+    private volatile boolean defersStarts;
+    private volatile long oldestWait = NEVER;
+
+    /** The time on Ps that short work may still use beyond the whole part of its share. */
+    private long credit;
+
+    private boolean creditIsSpent;
+
+    /** By how much the recent turns of short work have exceeded a slow one. */
+    private long slowness;
+
+    private long nextWaitInJvm;
+
+    // Of the last pass.
+    private boolean mayAdd = true;
+    private int shortPs;
+    private int allowedShortPs = Integer.MAX_VALUE;
+
+    Policy(long slice, int maxThreads) {
         this.slice = slice;
+        this.maxThreads = maxThreads;
+        this.shares = new Shares(slice);
     }
 
-    int waitingCount() {
-        return waitingCount;
+    // For any thread
+
+    int preempted() {
+        return preempted;
     }
+
+    int deferred() {
+        return deferred;
+    }
+
+    /** Whether an idle P should take a job. */
+    boolean hasWork() {
+        return hasWork;
+    }
+
+    /** Whether the last Ms are being kept for goroutines that have started. */
+    boolean defersStarts() {
+        return defersStarts;
+    }
+
+    /** When the runnable goroutine that had waited longest at the last pass began to wait, or NEVER. */
+    long oldestWait() {
+        return oldestWait;
+    }
+
+    // The pass
 
     void decide(Observation seen) {
-        boolean queued = seen.globalQueue > 0;
-        for (ProcessorView view : seen.processors) queued |= view.queued > 0 || view.nextTimer <= seen.now;
         boolean contended = seen.idleProcessors == 0 || seen.spareThreads == 0;
-        boolean owed = !waiting.isEmpty() && seen.now - lastServed >= slice;
-        if (owed) protectedUntil = seen.now + slice / PART;
-        seen.nextPass = NEVER;
+        account(seen);
+        boolean anyHeld = shares.update(seen.now, seen.elapsed, contended);
+        endPassOfLines(seen);
+        hasWork = next() != null;
+        divideProcessors(seen);
+
+        long queuedFor = seen.globalQueue > 0 ? seen.globalWait : -1;
+        long nextTimer = NEVER;
         for (ProcessorView view : seen.processors) {
-            view.endsChain = view.chainFor >= slice;
-            view.servesJob = owed && view.job == null;
-            view.action = decide(seen, view, view.retiring || (contended && queued), contended && !waiting.isEmpty());
+            queuedFor = Math.max(queuedFor, waitOn(view, seen.now));
+            nextTimer = Math.min(nextTimer, view.nextTimer);
+        }
+        if (queuedFor >= 0) oldestWait = Math.min(oldestWait, seen.now - queuedFor);
+        seen.nextPass = anyHeld || (hasWork && shortPs > 0) ? seen.now + slice / SLOW_PART : NEVER;
+        if (contended && shortPs == 0 && nextTimer > seen.now) seen.nextPass = Math.min(seen.nextPass, nextTimer);
+        seen.defersQueued = contended && queuedFor >= slice && slowness >= mostSlowness(seen);
+        if (seen.defersQueued) slowness = 0;
+        seen.screens = deferred > 0 || defersStarts || anyHeld;
+
+        boolean anyWait = contended && (queuedFor >= 0 || hasWork);
+        for (ProcessorView view : seen.processors) decideAlone(seen, view, contended, anyWait);
+        if (contended) {
+            if (queuedFor >= 0) makeRoomForShortWork(seen, queuedFor);
+            makeRoomForJobs(seen);
+            balance(seen);
         }
     }
 
-    private Action decide(Observation seen, ProcessorView view, boolean queued, boolean jobsWait) {
-        if (view.activity == Activity.BLOCKED) {
-            return queued || jobsWait || view.heldFor >= MAX_BLOCKED_NANOS ? Action.HAND_OFF : Action.NONE;
+    /** For how long short work has been waiting on that P, or -1 if none is. */
+    private static long waitOn(ProcessorView view, long now) {
+        long timer = view.nextTimer <= now ? now - view.nextTimer : -1;
+        return Math.max(timer, view.queued > 0 ? view.queueWait : -1);
+    }
+
+    private void account(Observation seen) {
+        heap.observe(seen.heapUsed);
+        shortPs = 0;
+        for (ProcessorView view : seen.processors) {
+            Job job = view.job;
+            if (job != null) {
+                job.share.line.progress(job, view.jobProgress);
+                heap.allocated(job, view.jobAllocation);
+                if (!job.isEndless && job.used >= slice) job.share.lead = Math.max(job.share.lead, view.jobProgress);
+            } else if (view.activity != Activity.IDLE) {
+                shortPs++;
+                // A long gap between two passes is a pause of the whole JVM, or a time with idle Ps.
+                long time = view.activity == Activity.BLOCKED ? 0 : Math.min(seen.elapsed, slice);
+                slowness += time - view.dispatched * (slice / SLOW_PART);
+            }
         }
+        slowness = Math.clamp(slowness, 0, mostSlowness(seen));
+    }
+
+    /** More than one long job on every P at once, so that a few among many short ones do not count as a backlog. */
+    private long mostSlowness(Observation seen) {
+        return seen.processors.size() * slice * 3 / 2;
+    }
+
+    private void endPassOfLines(Observation seen) {
+        int procs = seen.processors.size();
+        int finite = 0;
+        for (Share share : shares.active()) finite += share.line.finite();
+        int reserve = Math.min(2 * procs + 6, maxThreads / 4);
+        boolean hasRoom = heap.allowsAnother(seen.heapLimit, preempted);
+        boolean mayGrow = hasRoom && finite < MOST_EXTRA_JOBS + 2 * procs;
+        mayAdd = mayGrow && (seen.spareThreads > reserve || reserve == 0);
+        seen.mayCutIn = mayGrow && seen.now >= nextWaitInJvm;
+        defersStarts = preempted > 0 && seen.spareThreads <= reserve / 2 && reserve > 0;
+        // Jobs that cannot be frozen all run at once, and would slow the oldest down.
+        int mostInProgress = !mayAdd ? 0 : seen.canFreeze ? Integer.MAX_VALUE : 2 * procs;
+        long oldest = NEVER;
+        for (Share share : shares.active()) {
+            share.line.endPass(share.lead, procs, hasRoom, mostInProgress);
+            share.lead = 0;
+            if (share.standing != Standing.LIMITED && share.line.hasWaiting())
+                oldest = Math.min(oldest, share.line.oldestWait());
+        }
+        oldestWait = oldest;
+    }
+
+    /**
+     * Short work's share falls as finite jobs pile up, since every job enters as short work. Without that, a service at
+     * full load would end up with nothing but jobs in progress, each of them slow.
+     */
+    private void divideProcessors(Observation seen) {
+        int procs = seen.processors.size();
+        int finishing = 0;
+        double share = 1;
+        for (Share each : shares.active()) {
+            Line line = each.line;
+            if (each.isHeld() || !line.hasJobs()) continue;
+            share = Math.min(
+                    share, line.finite() + line.deferred() > 0 ? SHARE_BESIDE_FINITE_JOBS : SHARE_BESIDE_ENDLESS_JOBS);
+            if (line.seemsToFinishJobs()) finishing += line.finite();
+        }
+        if (finishing > procs) share = Math.max(share * Math.pow(4, 1 - (double) finishing / procs), LEAST_SHARE);
+        double target = share * procs;
+        credit = (long) Math.clamp(credit + (target - shortPs) * seen.elapsed, 0, slice);
+        creditIsSpent = credit < (creditIsSpent ? 2 * slice / SLOW_PART : 1);
+        allowedShortPs = (int) (creditIsSpent ? Math.floor(target) : Math.ceil(target));
+        if (!seen.mayCutIn && preempted > 0) allowedShortPs = 0;
+    }
+
+    /** What can be decided for a P without looking at the others. */
+    private void decideAlone(Observation seen, ProcessorView view, boolean contended, boolean anyWait) {
         Job job = view.job;
-        if (job == null) {
-            boolean isLong = view.heldFor >= slice && (view.cpuOfRun < 0 || view.cpuOfRun >= slice / PART);
-            return view.activity == Activity.COMPUTING && isLong && (queued || jobsWait) ? Action.ENROL : Action.NONE;
+        view.action = Action.NONE;
+        view.endsChain = view.chainFor >= slice;
+        view.takesGlobalShare = contended && job == null && seen.globalQueue > 0;
+        view.servesJob = false;
+        view.helps = null;
+        if (view.activity == Activity.BLOCKED) {
+            if (anyWait || view.retiring || view.heldFor >= MAX_BLOCKED_NANOS) view.action = handOff(seen, view);
+        } else if (job != null) {
+            if (view.retiring || (job.share.standing == Standing.LIMITED && !job.isWanted))
+                view.action = Action.PREEMPT_FOR_QUEUES;
+        } else if (view.activity == Activity.COMPUTING) {
+            boolean isLong = view.heldFor >= slice && (view.cpuOfRun < 0 || view.cpuOfRun >= slice / LEAST_CPU_PART);
+            if ((isLong && (contended || view.retiring)) || (view.share != null && view.share.isHeld())) {
+                view.action = Action.ENROL;
+                seen.nextPass = seen.now;
+            }
         }
-        lastServed = seen.now;
-        job.used += view.jobProgress;
-        job.turnLeft -= view.jobProgress;
-        boolean mayCutIn = seen.now >= protectedUntil && (seen.spareThreads > 0 || job.turnLeft <= 0);
-        if (queued && mayCutIn) return Action.PREEMPT_FOR_QUEUES;
-        return jobsWait && job.turnLeft <= 0 ? Action.PREEMPT_FOR_JOB : Action.NONE;
     }
 
+    private Action handOff(Observation seen, ProcessorView view) {
+        if (!view.waitsInJvm || view.retiring || seen.waitsInJvm < PROMPT_WAITS_IN_JVM) return Action.HAND_OFF;
+        Job next = next();
+        if (next != null && next.hasThread()) return Action.HAND_OFF_TO_JOB;
+        if (seen.now < nextWaitInJvm) return Action.NONE;
+        long excess = seen.waitsInJvm / PROMPT_WAITS_IN_JVM;
+        nextWaitInJvm = seen.now + excess * excess * slice / SLOW_PART;
+        return Action.HAND_OFF;
+    }
+
+    /** Takes a P from the job that can best wait, unless the Ps that run short work will get to it in a moment. */
+    private void makeRoomForShortWork(Observation seen, long queuedFor) {
+        if (!seen.mayCutIn || (shortPs > 0 && queuedFor < slice / SLOW_PART / 2)) return;
+        ProcessorView victim = null;
+        for (ProcessorView view : seen.processors) {
+            Job job = view.job;
+            if (job == null || view.action != Action.NONE) continue;
+            // With no M to spare, preempting helps only if the job gives its M up, so that is tried once a slice.
+            boolean yields = job.share.isHeld() ? !job.isWanted : shortPs < allowedShortPs && job.used >= slice;
+            if (yields
+                    && (seen.spareThreads > 0 || view.heldFor >= slice)
+                    && (victim == null || yieldsBefore(view, victim, seen.now))) victim = view;
+        }
+        if (victim == null) return;
+        victim.action = Action.PREEMPT_FOR_QUEUES;
+        shortPs++;
+    }
+
+    private boolean yieldsBefore(ProcessorView first, ProcessorView second, long now) {
+        Job one = Objects.requireNonNull(first.job);
+        Job other = Objects.requireNonNull(second.job);
+        if (one.isWanted != other.isWanted) return other.isWanted;
+        if (one.share != other.share) return one.share.virtualTime > other.share.virtualTime;
+        // Between two endless jobs, the P on which the work waits is best.
+        return one.isEndless && other.isEndless ? waitOn(first, now) > waitOn(second, now) : Line.precedes(other, one);
+    }
+
+    /** Gets the next job a P: one that short work is not entitled to, or else that of a job which it outranks. */
+    private void makeRoomForJobs(Observation seen) {
+        Job next = next();
+        if (next == null) return;
+        int surplus =
+                next.share.isHeld() && !next.isWanted ? 0 : Math.min(shortPs - allowedShortPs, preempted + deferred);
+        ProcessorView victim = null;
+        for (ProcessorView view : seen.processors) {
+            Job job = view.job;
+            if (view.action != Action.NONE || view.activity == Activity.IDLE) continue;
+            if (job == null) view.servesJob = surplus-- > 0;
+            else if (outranks(next, job) && (victim == null || yieldsBefore(view, victim, seen.now))) victim = view;
+        }
+        if (victim == null) return;
+        victim.action = Action.PREEMPT_FOR_JOB;
+        if (seen.processors.size() > 2 && preempted + deferred > 1) seen.nextPass = seen.now; // others may be due too
+    }
+
+    private boolean outranks(Job waiting, Job running) {
+        if (waiting.state() == Job.State.DEFERRED && !mayAdd) return false;
+        if (waiting.share == running.share) return waiting.share.line.outranks(waiting, running);
+        return !running.isWanted && (waiting.isWanted || shares.isBehind(waiting.share, running.share));
+    }
+
+    /** Ps that never run out of work never steal, so the one with the shortest queue helps the one with the longest wait. */
+    private void balance(Observation seen) {
+        ProcessorView needy = null;
+        ProcessorView helper = null;
+        for (ProcessorView view : seen.processors) {
+            if (needy == null || waitOn(view, seen.now) > waitOn(needy, seen.now)) needy = view;
+        }
+        if (needy == null || waitOn(needy, seen.now) < slice / SLOW_PART) return;
+        for (ProcessorView view : seen.processors) {
+            boolean able = view != needy
+                    && view.job == null
+                    && view.activity != Activity.IDLE
+                    && view.activity != Activity.BLOCKED;
+            if (able && (helper == null || view.queued < helper.queued)) helper = view;
+        }
+        if (helper == null) return;
+        helper.helps = needy;
+        helper.helpCount = needy.job != null || needy.activity == Activity.BLOCKED
+                ? needy.queued
+                : (needy.queued - helper.queued) / 2;
+    }
+
+    // Between passes
+
+    /** The job that the next P to come free should run. */
     @Nullable
     Job next() {
-        return waiting.isEmpty() ? null : waiting.getFirst();
-    }
-
-    @Nullable
-    Job nextWithThread() {
-        for (Job job : waiting) {
-            if (job.hasThread()) return job;
+        if (preempted + deferred == 0) return null;
+        Job best = null;
+        List<Share> active = shares.active();
+        for (int i = 0; i < active.size(); i++) {
+            Share share = active.get(i);
+            Job job = share.line.hasWaiting() ? share.line.next(mayAdd) : null;
+            if (job == null || (share.standing == Standing.LIMITED && !job.isWanted)) continue;
+            if (best == null
+                    || (job.isWanted != best.isWanted ? job.isWanted : share.virtualTime < best.share.virtualTime))
+                best = job;
         }
-        return null;
+        return best;
     }
 
-    void enrolled(Job job, long used, long now) {
-        waiting.ensureCapacity(++jobs);
+    /** Whether a P whose job has just finished should take the next, even if short work waits. */
+    boolean prefersNextJob() {
+        Job next = next();
+        return next != null && !next.share.isHeld() && shortPs >= allowedShortPs;
+    }
+
+    /** The jobs that wait, deferred ones included. */
+    List<Job> waiting() {
+        List<Job> jobs = new ArrayList<>();
+        for (Share share : shares.active()) share.line.copyWaitingTo(jobs);
+        return jobs;
+    }
+
+    void wake(Share share, long now) {
+        shares.wake(share, now);
+    }
+
+    void defer(Job job, long now) {
+        wake(job.share, now);
+        job.share.line.defer(job, now);
+        deferred = deferred + 1;
+        if (job.share.standing != Standing.LIMITED) hasWork = true;
+    }
+
+    /** A goroutine that has a P becomes a job. */
+    void enrol(Job job, long used, long allocated, long now) {
+        wake(job.share, now);
+        heap.began(job);
+        heap.allocated(job, allocated);
         job.used = used;
-        job.become(Job.State.RUNNING);
+        job.share.line.run(job);
     }
 
-    void preempted(Job job, long now) {
-        if (job.turnLeft > 0) waiting.addFirst(job);
-        else waiting.addLast(job);
-        job.become(Job.State.WAITING);
-        waitingCount = waiting.size();
+    void preempt(Job job, long now) {
+        job.share.line.preempt(job, now);
+        preempted = preempted + 1;
+        hasWork = next() != null;
     }
 
-    void resumed(Job job, long now) {
-        leave(job, Job.State.RUNNING);
-        if (job.turnLeft <= 0) job.turnLeft = slice;
+    void resume(Job job) {
+        if (job.isWaiting()) {
+            preempted = preempted - 1;
+        } else {
+            deferred = deferred - 1;
+            heap.began(job);
+        }
+        if (job.share.standing == Standing.AHEAD && !job.isWanted) shares.servedForWantOfOthers(job.share);
+        job.share.line.run(job);
+        hasWork = next() != null;
     }
 
-    void finished(Job job, long now) {
-        jobs--;
-        leave(job, Job.State.DONE);
+    void finish(Job job, long length) {
+        if (job.isWaiting()) preempted = preempted - 1;
+        heap.finished(job);
+        job.share.line.finish(job, length);
+        hasWork = next() != null;
     }
 
-    private void leave(Job job, Job.State next) {
-        if (job.isWaiting()) waiting.remove(job);
-        job.become(next);
-        waitingCount = waiting.size();
+    void setWanted(Job job, boolean wanted) {
+        job.share.line.setWanted(job, wanted);
+        hasWork |= wanted && job.place != null;
     }
 }

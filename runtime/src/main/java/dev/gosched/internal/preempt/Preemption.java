@@ -1,34 +1,53 @@
 package dev.gosched.internal.preempt;
 
+import static dev.gosched.internal.queue.TimerHeap.NEVER;
+
+import dev.gosched.internal.group.Group;
+import dev.gosched.internal.group.Groups;
 import dev.gosched.internal.netpoll.Netpoller;
+import dev.gosched.internal.preempt.Observer.Watched;
+import dev.gosched.internal.preempt.Share.Standing;
 import dev.gosched.internal.queue.SpinLock;
+import dev.gosched.internal.sched.Fiber;
 import dev.gosched.internal.sched.Goroutine;
 import dev.gosched.internal.sched.Machine;
 import dev.gosched.internal.sched.Preemptor;
 import dev.gosched.internal.sched.Processor;
 import dev.gosched.internal.sched.Scheduler;
+import dev.gosched.internal.sched.Settings;
 import java.util.IdentityHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The door of this package. It keeps the jobs, and applies the {@link Policy} to them under one lock. Jobs start and stop at
- * most a few thousand times a second on each P, so the lock is on no hot path. Ms take it only inside their gates.
+ * The door of this package. It keeps the jobs, and applies the {@link Policy} to them under one lock. Jobs are long, so the
+ * lock is on no hot path. A goroutine takes it only inside its M's gate.
  */
 public final class Preemption implements Preemptor {
+
+    private final Scheduler scheduler;
+    private final long slice;
     private final Policy policy;
+    private final Share defaultShare;
     private final Freezer freezer;
     private final Sysmon sysmon;
-    private final Scheduler scheduler;
+    private final boolean isShared;
 
     private final SpinLock lock = new SpinLock();
     private final Map<Machine, LiveJob> mounted = new IdentityHashMap<>();
 
+    /** @param netpoller null unless this is the process's own scheduler, which alone enforces groups */
     public Preemption(Scheduler scheduler, @Nullable Netpoller netpoller) {
+        Settings settings = scheduler.settings();
         this.scheduler = scheduler;
-        this.policy = new Policy(scheduler.settings().slice());
-        this.freezer = new Freezer(scheduler.settings());
+        this.slice = settings.slice();
+        this.isShared = netpoller != null;
+        this.policy = new Policy(slice, settings.maxThreads());
+        this.defaultShare = new Share(isShared ? Groups.DEFAULT : new Group(""), slice);
+        defaultShare.group.share = defaultShare;
+        this.freezer = new Freezer(settings);
         this.sysmon = new Sysmon(scheduler, netpoller, this, freezer);
     }
 
@@ -40,7 +59,7 @@ public final class Preemption implements Preemptor {
 
     @Override
     public boolean hasWork() {
-        return policy.waitingCount() > 0;
+        return policy.hasWork();
     }
 
     @Override
@@ -55,8 +74,12 @@ public final class Preemption implements Preemptor {
             }
             mounted.put(inside.machine(), job); // first, since it may need memory
             job.moveTo(inside.machine());
-            policy.resumed(job, scheduler.now());
-            freezer.resumed(job);
+            if (!job.isWaiting()) job.begunAt = scheduler.now();
+            // Until the next pass this P stays with the group, whose goroutines would otherwise each come this slow
+            // way.
+            if (job.share.standing == Standing.AHEAD)
+                Objects.requireNonNull(inside.processor()).request(Processor.ADMIT_ANY);
+            policy.resume(job);
             inside.reportNextStop();
             return job.goroutine;
         } finally {
@@ -65,20 +88,40 @@ public final class Preemption implements Preemptor {
     }
 
     @Override
+    public boolean defers(Goroutine g, Processor p) {
+        Share share = shareOf(g);
+        if (!share.hasRun) wake(share);
+        Standing standing = share.standing;
+        Fiber fiber = Fiber.of(g);
+        boolean due = standing == Standing.LIMITED
+                || (standing == Standing.AHEAD && !p.isRequested(Processor.ADMIT_ANY))
+                || (fiber == null ? policy.defersStarts() : share.line.isLikeBacklog(fiber.lastLongRun));
+        return due && defer(g);
+    }
+
+    @Override
     public boolean stopped(Machine m, boolean yielded) {
         lock.acquire();
         LiveJob job = mounted.remove(m);
         boolean kept = job != null && yielded && job.isWaiting();
         if (job != null) job.moveTo(null);
-        if (job != null && !kept) policy.finished(job, scheduler.now());
+        if (job != null && !kept) finish(job, m.processor());
         lock.release();
         if (kept) scheduler.lookForWork();
         return kept;
     }
 
+    private void finish(LiveJob job, @Nullable Processor p) {
+        long length = job.begunAt == 0 || job.used >= slice ? job.used : scheduler.now() - job.begunAt;
+        policy.finish(job, length);
+        Fiber fiber = Fiber.of(job.goroutine);
+        if (fiber != null) fiber.lastLongRun = length;
+        if (p != null && policy.prefersNextJob()) p.request(Processor.SERVE_PREEMPTED);
+    }
+
     @Override
     public void becameBusy(boolean last) {
-        sysmon.becameBusy(last);
+        sysmon.becameBusy(last || hasGroups());
     }
 
     @Override
@@ -89,20 +132,74 @@ public final class Preemption implements Preemptor {
 
     @Override
     public Figures figures() {
-        return new Figures(policy.waitingCount(), freezer.frozenCount(), freezer.timesFrozen(), freezer.isAvailable());
+        long since = policy.oldestWait();
+        return new Figures(
+                policy.preempted(),
+                policy.deferred(),
+                since == NEVER ? 0 : scheduler.now() - since,
+                freezer.frozenCount(),
+                freezer.timesFrozen(),
+                freezer.isAvailable());
+    }
+
+    @Override
+    public void copyQueuedTo(List<Goroutine> queued) {
+        for (Job job : waiting()) {
+            if (job instanceof LiveJob live && live.machine == null) queued.add(live.goroutine);
+        }
+    }
+
+    // Groups
+
+    boolean hasGroups() {
+        return isShared && Groups.areInUse();
+    }
+
+    /** Falls back on the default group if there is no memory for another's record. */
+    private Share shareOf(Goroutine g) {
+        Group group = g.group();
+        if (group == Groups.DEFAULT || !isShared) return defaultShare;
+        if (group.share instanceof Share known) return known;
+        lock.acquire();
+        try {
+            if (group.share == null) group.share = new Share(group, slice);
+            return (Share) group.share;
+        } catch (OutOfMemoryError e) {
+            return defaultShare;
+        } finally {
+            lock.release();
+        }
+    }
+
+    private void wake(Share share) {
+        share.hasRun = true;
+        if (share.standing != Standing.DORMANT) return;
+        lock.acquire();
+        try {
+            policy.wake(share, scheduler.now());
+        } catch (OutOfMemoryError e) {
+            share.hasRun = false; // its next goroutine tries again
+        } finally {
+            lock.release();
+        }
     }
 
     // For sysmon
 
     /** Adds what is known of the jobs to an observation, and has the policy decide on it. */
-    void decide(Observation seen) {
+    void decide(Observation seen, List<Watched> processors) {
+        for (Watched view : processors) {
+            Machine m = view.machine();
+            Fiber fiber = m == null || !hasGroups() ? null : m.mounted();
+            view.share = fiber == null ? null : shareOf(fiber.goroutine());
+            if (view.share != null) wake(view.share);
+        }
         lock.acquire();
         try {
-            for (ProcessorView view : seen.processors) {
-                Machine m = view.machine();
-                LiveJob job = m == null || mounted.isEmpty() ? null : mounted.get(m);
-                view.job = job != null && !job.isWaiting() ? job : null;
-                if (job != null && !job.isWaiting()) view.jobProgress = job.progressTo(view.cpuTime(), seen.elapsed);
+            for (Watched view : processors) {
+                LiveJob job = mounted.isEmpty() ? null : mounted.get(view.machine());
+                if (job != null && view.share != null && view.share != job.share) job = regroup(job, view.share);
+                view.setJob(job == null || job.isWaiting() ? null : job, seen.elapsed);
             }
             policy.decide(seen);
         } finally {
@@ -110,15 +207,47 @@ public final class Preemption implements Preemptor {
         }
     }
 
-    /** Makes a job of the G on a claimed M. */
-    LiveJob enrol(Machine m, Machine.Claim claim, LiveJob job, long used) {
+    /** A running job whose goroutine has moved to another group goes on as a new job there. */
+    private LiveJob regroup(LiveJob job, Share share) {
+        Machine m = job.machine;
+        if (m == null || job.isWaiting() || job.goroutine.group() != share.group || share.standing == Standing.DORMANT)
+            return job;
+        LiveJob moved = new LiveJob(job.goroutine, share);
+        mounted.put(m, moved);
+        moved.moveTo(m);
+        job.moveTo(null);
+        policy.finish(job, job.used);
+        policy.enrol(moved, job.used, 0, scheduler.now());
+        return moved;
+    }
+
+    /** Puts a G that was taken from a run queue in its group's backlog. False if there is no memory for that. */
+    boolean defer(Goroutine g) {
+        Share share = shareOf(g);
+        scheduler.deferred(g);
         lock.acquire();
         try {
+            policy.defer(new LiveJob(g, share), scheduler.now());
+        } catch (OutOfMemoryError e) {
+            return false;
+        } finally {
+            lock.release();
+        }
+        scheduler.lookForWork();
+        return true;
+    }
+
+    /** Makes a job of the G on a claimed M, given the CPU time and the bytes that it has used. */
+    LiveJob enrol(Machine m, Machine.Claim claim, Goroutine g, long used, long allocated) {
+        LiveJob job = new LiveJob(g, shareOf(g));
+        lock.acquire();
+        try {
+            policy.wake(job.share, scheduler.now()); // this and the next step may need memory
             LiveJob known = mounted.putIfAbsent(m, job);
             if (known != null) return known;
             job.moveTo(m);
             claim.reportNextStop();
-            policy.enrolled(job, used, scheduler.now());
+            policy.enrol(job, used, allocated, scheduler.now());
             return job;
         } finally {
             lock.release();
@@ -128,7 +257,7 @@ public final class Preemption implements Preemptor {
     /** Queues a job whose M has just been preempted, and is still claimed. It needs no memory. */
     void queue(LiveJob job) {
         lock.acquire();
-        policy.preempted(job, scheduler.now());
+        policy.preempt(job, scheduler.now());
         lock.release();
     }
 
@@ -140,8 +269,9 @@ public final class Preemption implements Preemptor {
     boolean resumeMounted(Processor p, boolean anyJob) {
         lock.acquire();
         try {
-            if (!((anyJob ? policy.nextWithThread() : policy.next()) instanceof LiveJob job) || job.machine == null)
-                return false;
+            Job next = policy.next();
+            if (anyJob && next != null && !next.hasThread()) next = next.share.line.nextWithThread();
+            if (!(next instanceof LiveJob job) || job.machine == null) return false;
             resumeOnItsMachine(job, p);
             return true;
         } finally {
@@ -150,8 +280,32 @@ public final class Preemption implements Preemptor {
     }
 
     private void resumeOnItsMachine(LiveJob job, Processor p) {
-        policy.resumed(job, scheduler.now());
+        policy.resume(job);
+        p.take(Processor.SERVE_PREEMPTED);
         Objects.requireNonNull(job.machine).resume(p, job.goroutine);
         freezer.resumed(job);
+    }
+
+    // For the search for lock holders
+
+    /** Whether a goroutine that may hold a lock is being kept from running. */
+    boolean keepsAny() {
+        return policy.preempted() > 0 || (hasGroups() && policy.deferred() > 0);
+    }
+
+    List<Job> waiting() {
+        lock.acquire();
+        try {
+            return policy.waiting();
+        } finally {
+            lock.release();
+        }
+    }
+
+    void setWanted(Job job, boolean wanted) {
+        lock.acquire();
+        policy.setWanted(job, wanted);
+        lock.release();
+        if (wanted) scheduler.lookForWork();
     }
 }

@@ -1,6 +1,5 @@
 package dev.gosched.internal.preempt;
 
-import dev.gosched.internal.sched.Machine;
 import org.jspecify.annotations.Nullable;
 
 /** One P in an {@link Observation}. */
@@ -19,6 +18,8 @@ class ProcessorView {
         NONE,
         /** Take the P from its blocked M. */
         HAND_OFF,
+        /** The same, for the next job, which has an M of its own. */
+        HAND_OFF_TO_JOB,
         /** Make a job of its goroutine, which runs on. */
         ENROL,
         /** Take the P from its job, for the goroutines in the run queues. */
@@ -37,17 +38,32 @@ class ProcessorView {
     /** For how long goroutines have been passing it on through {@code runnext}; 0 if they have not. */
     long chainFor;
 
+    /** How many goroutines it has run since the last pass. */
+    long dispatched;
+
+    /** The length of its queue, and for how long the oldest goroutine has been there. */
     int queued;
+
+    long queueWait;
+
+    /** Whether its blocked M waits inside the JVM, as for a class initialiser, and not in a native call. */
+    boolean waitsInJvm;
+
+    /** The group of its present goroutine, if groups are in use. */
+    @Nullable
+    Share share;
+
     long nextTimer;
 
     /** Whether it is to go out of service. */
     boolean retiring;
 
-    /** The job that it runs, and the CPU time that this has used since the last pass. */
+    /** The job that it runs, and the CPU time and the bytes that this has used since the last pass. */
     @Nullable
     Job job;
 
     long jobProgress;
+    long jobAllocation;
 
     // Decided
 
@@ -57,15 +73,11 @@ class ProcessorView {
     boolean endsChain;
 
     boolean servesJob;
+    boolean takesGlobalShare;
 
-    /** Its M, in a real scheduler. */
+    /** Another P whose due timers it should run, and how many of that P's goroutines it should take. */
     @Nullable
-    Machine machine() {
-        return null;
-    }
+    ProcessorView helps;
 
-    /** The total CPU time of that M. */
-    long cpuTime() {
-        return -1;
-    }
+    int helpCount;
 }

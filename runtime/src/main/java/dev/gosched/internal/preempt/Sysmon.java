@@ -1,5 +1,7 @@
 package dev.gosched.internal.preempt;
 
+import static dev.gosched.internal.queue.TimerHeap.NEVER;
+
 import dev.gosched.internal.jvm.ServiceThreads;
 import dev.gosched.internal.netpoll.Netpoller;
 import dev.gosched.internal.sched.Goroutine;
@@ -69,10 +71,14 @@ final class Sysmon implements Runnable {
     @Override
     public void run() {
         Observer observer = new Observer(scheduler, freezer);
-        Enforcer enforcer = new Enforcer(scheduler, jobs, freezer);
+        Enforcer enforcer = new Enforcer(scheduler, jobs, observer, freezer);
+        Holders holders = new Holders(jobs, scheduler.settings().slice());
         Housekeeping housekeeping = new Housekeeping(scheduler);
         Poller.Session polling = netpoller == null ? null : netpoller.open(thread);
+        long slice = scheduler.settings().slice();
         long period = MAX_PERIOD;
+        long lastPass = 0;
+        long nextPass = NEVER;
         while (true) {
             try {
                 long now = scheduler.now();
@@ -80,15 +86,21 @@ final class Sysmon implements Runnable {
                 lateWakeUps.deliverTo(scheduler);
                 if (netpoller != null && polling != null) netpoller.backstop(polling);
 
-                Observation seen = observer.look(now);
-                jobs.decide(seen);
-                boolean handedOff = enforcer.act(seen, observer.processors());
-                for (Machine m : observer.computingWithNoP(now)) enforcer.bringBack(m, now);
-
+                // A whole pass costs tens of microseconds, so most of the time a glance has to do.
+                boolean handedOff = false;
+                if (observer.glance(now) || now >= Math.min(nextPass, lastPass + Math.min(slice, MAX_PERIOD))) {
+                    housekeeping.run(now);
+                    Observation seen = observer.look(now);
+                    jobs.decide(seen, observer.processors());
+                    handedOff = enforcer.act(seen);
+                    for (Machine m : observer.computingWithNoP(now)) enforcer.bringBack(m, now);
+                    holders.startIfNeeded();
+                    lastPass = now;
+                    nextPass = enforcer.nextPass(seen);
+                }
                 scheduler.lookForWork(); // in case an M could not be started
-                housekeeping.run(now);
                 period = handedOff ? MIN_PERIOD : Math.min(2 * period, MAX_PERIOD);
-                if (pause(period, seen.nextPass)) period = Math.min(period, ALERTED_PERIOD / 2);
+                if (pause(period, nextPass)) period = Math.min(period, ALERTED_PERIOD / 2);
             } catch (Throwable failure) {
                 ServiceThreads.survive(failure);
             }
@@ -107,12 +119,13 @@ final class Sysmon implements Runnable {
         // Says how it will sleep, and then looks: a P that is taken meanwhile is seen here, or its taker sees this.
         sleep = saturated ? Sleep.SHORT : busy ? Sleep.LONG : Sleep.DEEP;
         int idleProcs = scheduler.idleProcs();
-        saturated |= idleProcs == 0;
+        // Groups are measured by sampling, and held to their limits even beside idle Ps.
+        saturated |= idleProcs == 0 || (jobs.hasGroups() && idleProcs < scheduler.procs());
         if (saturated) {
             sleep = Sleep.SHORT;
             nanos = Math.min(nanos, Math.min(period, saturatedPeriod));
         } else if (sleep == Sleep.DEEP) {
-            if (idleProcs >= scheduler.procs() && !scheduler.needsMachine() && lateWakeUps.isEmpty())
+            if (idleProcs >= scheduler.procs() && !scheduler.needsMachine() && dueAt == NEVER && lateWakeUps.isEmpty())
                 nanos = scheduler.settings().idleTimeout();
             else sleep = Sleep.LONG;
         }

@@ -25,6 +25,7 @@ public final class GlobalRunQueue<T extends GlobalRunQueue.Item> extends Padded 
     private @Nullable Item first;
     private @Nullable Item last;
     private volatile int size;
+    private int departures;
 
     /** Told of each item that a ring spills here. */
     public @Nullable Consumer<? super T> onOverflow;
@@ -84,6 +85,11 @@ public final class GlobalRunQueue<T extends GlobalRunQueue.Item> extends Padded 
         return size;
     }
 
+    /** How many items have ever left. It wraps around, and is only a hint. */
+    public int departures() {
+        return departures;
+    }
+
     public boolean isEmpty() {
         return size == 0;
     }
@@ -103,6 +109,7 @@ public final class GlobalRunQueue<T extends GlobalRunQueue.Item> extends Padded 
         if (item == last) last = null;
         first = last == null ? null : item.next;
         item.next = null;
+        departures++;
         return (T) item;
     }
 }

@@ -112,6 +112,20 @@ public final class LocalRunQueue<T extends GlobalRunQueue.Item> extends Padded {
 
     // For anyone
 
+    /** Takes the ring's oldest item, or else {@code next}. */
+    public @Nullable T steal() {
+        for (int first; (first = head) != tail; ) {
+            T item = slot(first);
+            if (HEAD.compareAndSet(this, first, first + 1)) return item;
+        }
+        return pollNext();
+    }
+
+    /** How many items have ever left the ring. It wraps around. */
+    public int departures() {
+        return head;
+    }
+
     /** The ring's length, without {@code next}. */
     public int size() {
         int first = head;

@@ -24,6 +24,10 @@ public class Ring<N extends Ring.Node> {
         return (N) first;
     }
 
+    public final @Nullable N last() {
+        return first == null ? null : (N) first.previous;
+    }
+
     /** Null after the last. */
     public final @Nullable N after(Node node) {
         return node.next == first ? null : (N) node.next;
@@ -54,6 +58,14 @@ public class Ring<N extends Ring.Node> {
     public final void addFirst(N node) {
         addLast(node);
         first = node;
+    }
+
+    /** Adds the node ahead of a listed one, or last if that is null. */
+    public final void addBefore(@Nullable N later, N node) {
+        Node head = first;
+        if (later != null) first = later;
+        addLast(node);
+        if (head != null) first = head == later ? node : head;
     }
 
     /** False if the node was in no ring. It must not be in another. */

@@ -11,6 +11,8 @@ import org.jspecify.annotations.Nullable;
  * <em>adopts</em> a plain virtual thread that other code started.
  */
 public final class Fiber extends VThread {
+    private static final long UNTIMED = Long.MIN_VALUE;
+
     static {
         Jdk.linkEarly(Adopted.class);
     }
@@ -26,6 +28,14 @@ public final class Fiber extends VThread {
 
     /** Where the waiting mechanism keeps this thread's waiter, so that blocking allocates only once. */
     public @Nullable Object waiter;
+
+    /** The preemptor's note of how long the last run that it timed was. */
+    public long lastLongRun;
+
+    // Sysmon samples its CPU time until it first asks for it. From then on its Ms read their clocks at each of its
+    // switches.
+    private long cpuTime;
+    private long cpuAtMount = UNTIMED;
 
     private Fiber(Scheduler scheduler, Goroutine goroutine) {
         super(scheduler.pool(), scheduler.settings().directSwitch());
@@ -86,6 +96,26 @@ public final class Fiber extends VThread {
 
     public long stoppedAt() {
         return stoppedAt;
+    }
+
+    /** The CPU time that it is known to have used, in nanoseconds. */
+    public long cpuTime() {
+        return cpuTime;
+    }
+
+    /** For sysmon, which has found the fiber on an M that has used this much since the last look. */
+    public void addSample(long nanos) {
+        if (cpuAtMount == UNTIMED) cpuTime += nanos;
+    }
+
+    boolean isTimed() {
+        return cpuAtMount != UNTIMED;
+    }
+
+    /** Brings {@link #cpuTime} up to date, given that of the M. */
+    void readClock(long cpuOfM, boolean wasRunning) {
+        if (wasRunning && isTimed()) cpuTime += cpuOfM - cpuAtMount;
+        cpuAtMount = cpuOfM;
     }
 
     @Override

@@ -1,5 +1,7 @@
 package dev.gosched.internal.sched;
 
+import dev.gosched.internal.group.Group;
+import dev.gosched.internal.group.Groups;
 import dev.gosched.internal.jvm.threads.VThread;
 import dev.gosched.internal.queue.GlobalRunQueue;
 import org.jspecify.annotations.Nullable;
@@ -12,6 +14,8 @@ public abstract class Goroutine extends GlobalRunQueue.Item {
     @Nullable
     VThread thread;
 
+    private Group group = Groups.DEFAULT;
+
     /** Called once, on the G's own thread. */
     protected abstract void run();
 
@@ -23,6 +27,15 @@ public abstract class Goroutine extends GlobalRunQueue.Item {
     /** Unique within its scheduler, from 1. */
     public final long id() {
         return id;
+    }
+
+    public final Group group() {
+        return group;
+    }
+
+    /** Any thread may move it. Its M and the preemptor follow within a pass of sysmon. */
+    public final void setGroup(Group group) {
+        this.group = group;
     }
 
     public final boolean hasStarted() {

@@ -8,6 +8,8 @@ import static dev.gosched.internal.sched.MachineState.IDLE;
 import static dev.gosched.internal.sched.MachineState.PREEMPTED;
 
 import com.google.errorprone.annotations.MustBeClosed;
+import dev.gosched.internal.group.CpuMeter;
+import dev.gosched.internal.group.Groups;
 import dev.gosched.internal.jvm.ServiceThreads;
 import dev.gosched.internal.jvm.threads.Carrier;
 import dev.gosched.internal.jvm.threads.VThread;
@@ -36,6 +38,7 @@ public final class Machine extends Carrier {
     private final int number;
 
     final Poller.Session polling;
+    final CpuMeter meter = new CpuMeter();
     long randomState = System.nanoTime();
 
     /** Set when a G ended while locked to it. The OS thread may be in any state, so it runs no other G. */
@@ -47,6 +50,9 @@ public final class Machine extends Carrier {
     private int detachments;
     private boolean reportsNextStop;
     private volatile @Nullable OsThread os;
+
+    /** Its CPU time when sysmon last sampled it. */
+    long cpuAtSample;
 
     /** For the tracer, which uses it only on this M. */
     public @Nullable Object traceBuffer;
@@ -113,6 +119,26 @@ public final class Machine extends Carrier {
         return (Fiber) VThread.on(this);
     }
 
+    /** Its CPU time so far, in nanoseconds; negative if that is not measured. */
+    long cpuTime() {
+        OsThread thread = os;
+        return thread == null ? -1 : thread.cpuTime();
+    }
+
+    /**
+     * For sysmon: charges the CPU time that it has used since the last call to its present group and goroutine, and returns
+     * its total. The goroutine is charged no more than the time that has passed.
+     */
+    public long sampleCpuTime(long elapsed) {
+        long cpu = cpuTime();
+        meter.settle(cpu);
+        Fiber fiber = mounted();
+        if (fiber != null) fiber.addSample(Math.clamp(cpu - cpuAtSample, 0, elapsed));
+        if (fiber != null && Groups.areInUse()) meter.follow(fiber.goroutine().group());
+        cpuAtSample = cpu;
+        return cpu;
+    }
+
     /** How often it has had to fence for itself at its gate. A hint. */
     public long fences() {
         return gate.fences;
@@ -172,9 +198,9 @@ public final class Machine extends Carrier {
     public final class Claim implements AutoCloseable {
         private Claim() {}
 
-        /** Passes the P of a blocked M on. */
-        public void handOff() {
-            Machine.this.handOff();
+        /** Takes the P of a blocked M, for the caller to pass on. */
+        public @Nullable Processor takeFromBlocked() {
+            return Machine.this.takeFromBlocked();
         }
 
         /** Has the preemptor told when the present G stops. */
@@ -234,8 +260,9 @@ public final class Machine extends Carrier {
     /** Hands the caller's P off, if it has one. {@link #checkpoint} gets one back. */
     public static void beforeBlocking() {
         try (Entry inside = enter()) {
-            if (inside != null && inside.machine().scheduler.director() == null)
-                inside.machine().handOff();
+            Machine m = inside == null ? null : inside.machine();
+            Processor p = m == null || m.gate.has(Gate.DIRECTED) ? null : m.takeFromBlocked();
+            if (m != null && p != null) m.idle.release(p);
         }
     }
 
@@ -280,9 +307,10 @@ public final class Machine extends Carrier {
         return state == ACTIVE ? detach(BLOCKED) : null;
     }
 
-    private void handOff() {
+    private @Nullable Processor takeFromBlocked() {
         Processor p = stepAside();
-        if (p != null) scheduler.handOff(this, p);
+        if (p != null) scheduler.handedOff(this, p);
+        return p;
     }
 
     private boolean takeIdleProcessor() {
@@ -373,6 +401,7 @@ public final class Machine extends Carrier {
     private void rest() {
         if (state == BLOCKED) moveTo(IDLE);
         Processor p = state == ACTIVE ? detach(IDLE) : null;
+        if (Groups.areInUse()) meter.settle(cpuTime());
         Processor granted = idle.rest(worker, p, p == null ? NEVER : finder.nextLookout());
         if (granted != null) attach(granted);
         polling.deliver();
@@ -385,7 +414,9 @@ public final class Machine extends Carrier {
             if (reportsNextStop) reportStop(false); // the preemptor's G could not be run after all
             Goroutine g = finder.findRunnable();
             if (g == null) return null;
-            Fiber fiber = dispatch(g, Objects.requireNonNull(processor));
+            Processor p = Objects.requireNonNull(processor);
+            if (p.isRequested(Processor.SCREEN) && !reportsNextStop && preemptor.defers(g, p)) continue;
+            Fiber fiber = dispatch(g, p);
             if (fiber != null) return fiber;
         }
     }
@@ -408,6 +439,8 @@ public final class Machine extends Carrier {
             if (lock == null || !lock.receiveProcessorFrom(entry)) fiber.unpark();
             return null;
         }
+        meter.switchTo(g.group(), os);
+        if (fiber.isTimed()) fiber.readClock(cpuTime(), false);
         if (p.countDispatch()) idle.wakeBy(p.nextTimer());
         SchedulerListener listener = scheduler.listener();
         if (listener != null) listener.running(this, p, g);
@@ -427,6 +460,7 @@ public final class Machine extends Carrier {
     private void afterStop(Fiber fiber) {
         // Waiting out a claim before the stop is published keeps a G that is being frozen from moving to another M.
         enterGate();
+        if (fiber.isTimed()) fiber.readClock(cpuTime(), true);
         boolean yielding = fiber.isYielding();
         if (reportsNextStop && !yielding) reportStop(false);
         scheduler.stopped(this, fiber, !yielding ? Stop.PARKED : state == PREEMPTED ? Stop.PREEMPTED : Stop.YIELDED);

@@ -1,5 +1,6 @@
 package dev.gosched.internal.sched;
 
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Takes Ps away from goroutines, and keeps those goroutines until they may go on. The default never does. */
@@ -8,10 +9,12 @@ public interface Preemptor {
 
     /**
      * @param waiting preempted goroutines that wait for a P
-     * @param frozen how many of those are stopped on their Ms
+     * @param deferred goroutines in its backlog
+     * @param oldestWait for how many nanoseconds the oldest runnable goroutine has been waiting, in any queue
+     * @param frozen how many of the preempted are stopped on their Ms
      * @param freezes whether a preempted goroutine is stopped, or only loses its P
      */
-    record Figures(int waiting, int frozen, long timesFrozen, boolean freezes) {}
+    record Figures(int waiting, int deferred, long oldestWait, int frozen, long timesFrozen, boolean freezes) {}
 
     /** Whether it has a goroutine that an idle P should run. */
     default boolean hasWork() {
@@ -21,6 +24,11 @@ public interface Preemptor {
     /** A goroutine for the M to run. Null if there is none, or if the P has gone to one that is still on its own M. */
     default @Nullable Goroutine next(Machine.Entry inside) {
         return null;
+    }
+
+    /** Asked of each G from the run queues while the P is told to {@link Processor#SCREEN}. True if it has taken the G. */
+    default boolean defers(Goroutine g, Processor p) {
+        return false;
     }
 
     /**
@@ -41,6 +49,9 @@ public interface Preemptor {
     }
 
     default Figures figures() {
-        return new Figures(0, 0, 0, false);
+        return new Figures(0, 0, 0, 0, 0, false);
     }
+
+    /** Adds the goroutines that it keeps and that are on no M. */
+    default void copyQueuedTo(List<Goroutine> queued) {}
 }

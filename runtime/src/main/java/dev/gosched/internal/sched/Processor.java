@@ -23,6 +23,14 @@ public final class Processor extends Padded {
     public static final int SERVE_PREEMPTED = 2;
     /** Request: the number of Ps has shrunk, and this one must stop. */
     public static final int RETIRE = 4;
+    /** Request: its turns are slow, so it should not leave the global queue for 61 of them. */
+    public static final int TAKE_GLOBAL_SHARE = 8;
+    /** Request: see {@link #requestHelpFor}. */
+    static final int HELP = 16;
+    /** Standing request: ask the preemptor before running each G from the run queues. */
+    public static final int SCREEN = 32;
+    /** The preemptor's note that groups which are ahead of their share may run here for now. */
+    public static final int ADMIT_ANY = 64;
 
     /** Whoever has the P changes this: its M, the holder of a claim on that M, or the thread that took it while free. */
     private enum State {
@@ -78,6 +86,17 @@ public final class Processor extends Padded {
     /** Whether a timer was armed that the watcher has not been told of. */
     boolean hasUnannouncedTimer;
 
+    /** Published by the request for help. */
+    @Nullable
+    Processor needy;
+
+    int helpCount;
+
+    /** When sysmon last looked at it or an M acquired it, and its count of dispatches then. Hints. */
+    long sampledAt;
+
+    private long dispatchesAtSample;
+
     private long lastId;
     private int idsLeft;
 
@@ -123,6 +142,16 @@ public final class Processor extends Padded {
         return runQueue.size() + (runQueue.hasNext() ? 1 : 0);
     }
 
+    /** How many goroutines have ever left its ring. It wraps around. */
+    public int ringDepartures() {
+        return runQueue.departures();
+    }
+
+    /** Takes the G that has waited longest here, for any thread. */
+    public @Nullable Goroutine steal() {
+        return runQueue.steal();
+    }
+
     public int pendingTimers() {
         return timers.size();
     }
@@ -135,13 +164,19 @@ public final class Processor extends Padded {
     /** Tells it the time, so that it notices a due timer however seldom it reads the clock. */
     public void noteTime(long now) {
         recentTime = now;
+        sampledAt = now;
+        dispatchesAtSample = dispatches();
+    }
+
+    long runsSinceSample() {
+        return Math.max(dispatches - dispatchesAtSample, 1);
     }
 
     void acquire(Machine m, long now) {
         moveTo(State.HELD);
         slices++;
         dispatches++;
-        recentTime = now;
+        noteTime(now);
         owner = m;
     }
 
@@ -185,7 +220,7 @@ public final class Processor extends Padded {
     // Requests from other threads
 
     boolean hasRequests() {
-        return requests != 0;
+        return (requests & ~(SCREEN | ADMIT_ANY)) != 0;
     }
 
     public boolean isRequested(int request) {
@@ -194,6 +229,13 @@ public final class Processor extends Padded {
 
     public void request(int request) {
         REQUESTS.getAndBitwiseOr(this, request);
+    }
+
+    /** Asks it to run another P's due timers, and to take so many of that P's goroutines. */
+    public void requestHelpFor(Processor other, int count) {
+        needy = other;
+        helpCount = count;
+        request(HELP);
     }
 
     /** Clears a request, and says whether it had been made. */

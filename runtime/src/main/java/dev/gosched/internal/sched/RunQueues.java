@@ -100,6 +100,17 @@ final class RunQueues {
         return moved > 0;
     }
 
+    /** Moves up to so many of another P's goroutines to the tail of the caller's. */
+    void takeOver(Processor p, Processor from, int count) {
+        SchedulerListener listener = this.listener;
+        Goroutine g;
+        for (int taken = 0; taken < count && (g = from.steal()) != null; taken++) {
+            if (taken == 0) p.steals++;
+            if (taken == 0 && listener != null) listener.stole(p, from);
+            addLast(p, g, Cause.STOLEN);
+        }
+    }
+
     /** Tells the listener of a steal, after which the thief runs one G and has the rest in its ring. */
     void reportSteal(Processor thief, Processor victim, Goroutine g) {
         SchedulerListener listener = this.listener;
@@ -121,6 +132,10 @@ final class RunQueues {
 
     int globalSize() {
         return global.size();
+    }
+
+    int globalDepartures() {
+        return global.departures();
     }
 
     void copyGlobalTo(List<Goroutine> queued) {

@@ -134,8 +134,8 @@ public final class Scheduler extends Padded {
         idle.alertWatcher();
     }
 
-    /** Passes on the P that was just taken from a blocked M. */
-    void handOff(Machine m, Processor p) {
+    /** Records that a P was just taken from a blocked M. */
+    void handedOff(Machine m, Processor p) {
         try {
             handOffs.increment();
             Fiber fiber = m.mounted();
@@ -147,7 +147,6 @@ public final class Scheduler extends Padded {
         } catch (OutOfMemoryError | LinkageError notObserved) {
             // The P matters more than the record of it.
         }
-        idle.release(p);
     }
 
     // What Ms and the preemptor report
@@ -179,6 +178,12 @@ public final class Scheduler extends Padded {
         } catch (OutOfMemoryError | LinkageError notObserved) {
             // The caller has a P to pass on, which matters more.
         }
+    }
+
+    /** The preemptor is about to put a runnable G in its backlog. */
+    public void deferred(Goroutine g) {
+        SchedulerListener all = listener;
+        if (all != null) all.queued(g, null, false, Cause.DEFERRED);
     }
 
     void machineStarted(Machine m) {
@@ -259,6 +264,15 @@ public final class Scheduler extends Padded {
         return queues.globalSize();
     }
 
+    /** How many goroutines have ever left the global queue. It wraps around. */
+    public int globalDepartures() {
+        return queues.globalDepartures();
+    }
+
+    public @Nullable Goroutine pollGlobal() {
+        return queues.pollGlobal();
+    }
+
     /** Whether something needs an M. If every P is idle, that means that no M could be started. */
     public boolean needsMachine() {
         return hasWork(false) || (!idle.hasIdleWorker() && processors.nextTimer() != NEVER);
@@ -297,6 +311,7 @@ public final class Scheduler extends Padded {
         for (Processor p : processors.everMade()) p.runQueue.copyTo(queued);
         try (Machine.Entry _ = Machine.enter()) {
             queues.copyGlobalTo(queued);
+            preemptor.copyQueuedTo(queued);
         }
         return queued;
     }
@@ -318,7 +333,7 @@ public final class Scheduler extends Padded {
                 idle.spinningWorkers(),
                 idle.idleWorkers(),
                 goroutineCount(),
-                queues.globalSize(),
+                queues.globalSize() + preempted.deferred(),
                 localQueues,
                 preempted.waiting(),
                 preempted.frozen(),
@@ -328,7 +343,8 @@ public final class Scheduler extends Padded {
                 handOffs.sum(),
                 preemptions.sum(),
                 preempted.timesFrozen(),
-                preempted.freezes());
+                preempted.freezes(),
+                preempted.oldestWait());
     }
 
     public Settings settings() {

@@ -22,7 +22,9 @@ public interface SchedulerListener {
         /** The chain of hand-offs that it was part of ran out of time. */
         SLICE_ENDED,
         /** Its P went out of service. */
-        RETIRED
+        RETIRED,
+        /** It went to the backlog, which counts as part of the global queue. */
+        DEFERRED
     }
 
     /** Why a G left its M. */

@@ -4,6 +4,8 @@ package dev.gosched.internal.sched;
  * A scheduler's gauges and running totals. They are read one by one while it runs, so they need not add up exactly.
  *
  * @param threads Ms, whatever they are doing
+ * @param globalQueue includes the backlog
+ * @param oldestWait for how many nanoseconds the oldest runnable goroutine has been waiting
  * @param hogs preempted goroutines that are waiting for a P
  * @param frozen how many of those are stopped on their Ms
  * @param timesFrozen how many preemptions have led to that
@@ -26,4 +28,5 @@ public record SchedulerStats(
         long handOffs,
         long preemptions,
         long timesFrozen,
-        boolean freezes) {}
+        boolean freezes,
+        long oldestWait) {}

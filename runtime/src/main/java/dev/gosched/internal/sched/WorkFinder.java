@@ -70,7 +70,13 @@ final class WorkFinder {
         }
         Goroutine chained = p.take(Processor.END_SLICE) ? p.runQueue.pollNext() : null;
         if (chained != null) queues.addGlobally(chained, Cause.SLICE_ENDED);
-        return p.take(Processor.SERVE_PREEMPTED) ? p.inNewSlice(preemptor.next(inside)) : null;
+        if (p.take(Processor.TAKE_GLOBAL_SHARE)) queues.moveGlobalShareTo(p, processors.count());
+        Processor needy = p.take(Processor.HELP) ? p.needy : null;
+        if (needy != null) {
+            queues.takeOver(p, needy, p.helpCount);
+            runTimers(p, needy, p.readClock());
+        }
+        return holds(p) && p.take(Processor.SERVE_PREEMPTED) ? p.inNewSlice(preemptor.next(inside)) : null;
     }
 
     // The global queue and sockets

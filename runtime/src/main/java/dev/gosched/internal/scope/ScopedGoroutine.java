@@ -1,5 +1,7 @@
 package dev.gosched.internal.scope;
 
+import dev.gosched.internal.group.Groups;
+import dev.gosched.internal.sched.Caller;
 import dev.gosched.internal.sched.Goroutine;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -11,8 +13,11 @@ public abstract class ScopedGoroutine extends Goroutine {
     /** Its place in the scope's lists, from when it starts. */
     Members.@Nullable Member member;
 
+    /** It belongs to the CPU group of the caller. */
+    @SuppressWarnings("this-escape")
     protected ScopedGoroutine(Scope scope) {
         this.scope = scope;
+        if (Groups.areInUse()) setGroup(Caller.group());
     }
 
     /** The goroutine's code. */

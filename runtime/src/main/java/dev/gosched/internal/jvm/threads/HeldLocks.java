@@ -64,6 +64,16 @@ public final class HeldLocks {
         }
     }
 
+    /** The same for a thread in any state. It acquires JVMTI, which keeps a virtual thread from switching meanwhile. */
+    public static Monitors monitorsOfAny(Thread thread) {
+        try {
+            Jvmti.acquire();
+            return read(thread);
+        } catch (Throwable e) {
+            throw Jdk.unchecked(e);
+        }
+    }
+
     /** One that came while the thread was suspended has left only its permit. */
     private static void repeatWakeUp(Thread thread, int state) throws Throwable {
         if (state == BLOCKED) {

@@ -1,0 +1,72 @@
+package dev.gosched.internal.group;
+
+import java.util.concurrent.atomic.LongAdder;
+import org.jspecify.annotations.Nullable;
+
+/** Goroutines that share a weight, a limit and an account of CPU time. The preemptor enforces the first two. */
+public final class Group {
+    public static final int DEFAULT_WEIGHT = 100;
+    public static final int MAX_WEIGHT = 10_000;
+    public static final double NO_LIMIT = Double.POSITIVE_INFINITY;
+
+    private final String name;
+    private final LongAdder cpuTime = new LongAdder();
+    private final LongAdder waitTime = new LongAdder();
+    private volatile int weight = DEFAULT_WEIGHT;
+    private volatile double limit = NO_LIMIT;
+
+    /** Where the preemptor keeps what it knows of the group. */
+    public volatile @Nullable Object share;
+
+    /** Set by the preemptor while the group is ahead of its share or has reached its limit. */
+    public volatile boolean isHeld;
+
+    public Group(String name) {
+        this.name = name;
+    }
+
+    public String name() {
+        return name;
+    }
+
+    public int weight() {
+        return weight;
+    }
+
+    public void setWeight(int weight) {
+        if (weight < 1 || weight > MAX_WEIGHT) {
+            throw new IllegalArgumentException(
+                    "the weight of a CPU group must be from 1 to " + MAX_WEIGHT + ", not " + weight);
+        }
+        this.weight = weight;
+    }
+
+    /** In cores. */
+    public double limit() {
+        return limit;
+    }
+
+    public void setLimit(double cores) {
+        if (!(cores > 0))
+            throw new IllegalArgumentException("the limit of a CPU group must be more than 0 cores, not " + cores);
+        limit = cores;
+    }
+
+    /** In nanoseconds. */
+    public long cpuTime() {
+        return cpuTime.sum();
+    }
+
+    public void addCpuTime(long nanos) {
+        cpuTime.add(nanos);
+    }
+
+    /** The nanoseconds for which its goroutines have been preempted or held back, summed over the goroutines. */
+    public long waitTime() {
+        return waitTime.sum();
+    }
+
+    public void addWaitTime(long nanos) {
+        waitTime.add(nanos);
+    }
+}

@@ -1,0 +1,127 @@
+package dev.gosched.internal.preempt;
+
+import dev.gosched.internal.jvm.Management;
+import dev.gosched.internal.jvm.ServiceThreads;
+import dev.gosched.internal.jvm.threads.HeldLocks;
+import dev.gosched.internal.jvm.threads.JdkThreads;
+import dev.gosched.internal.sched.Fiber;
+import dev.gosched.internal.scope.Scope;
+import dev.gosched.internal.wait.Locks;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds the waiting jobs that hold a lock which another thread wants, so that they go first. Nothing tells the scheduler of
+ * a contended lock, so a thread of its own looks at every thread of the process, and rests for most of the time.
+ */
+final class Holders implements Runnable {
+    // It rests for this many times as long as it worked, within these bounds.
+    private static final int REST_FACTOR = 200;
+    private static final long MAX_REST_NANOS = 100_000_000;
+    private static final int LEAST_REST_FACTOR = 20;
+
+    // Many threads are usually blocked on few monitors.
+    private static final int MOST_BLOCKED_READ = 64;
+
+    private final Preemption jobs;
+    private final long slice;
+    private volatile boolean isRunning;
+
+    // For its thread.
+    private Set<LiveJob> wanted = Set.of();
+
+    Holders(Preemption jobs, long slice) {
+        this.jobs = jobs;
+        this.slice = slice;
+    }
+
+    /** For sysmon: starts the thread if there is any job to look at. */
+    void startIfNeeded() {
+        if (isRunning || !jobs.keepsAny() || !ServiceThreads.mayLoadClasses()) return;
+        Thread thread = ServiceThreads.create("gosched-holders", this);
+        isRunning = true;
+        if (!ServiceThreads.tryStart(thread)) isRunning = false;
+    }
+
+    /** Ends after a hundred slices with nothing to do. */
+    @Override
+    public void run() {
+        long rest = slice;
+        for (int idleLooks = 0; idleLooks < 100; ) {
+            Thread.interrupted();
+            LockSupport.parkNanos(rest);
+            boolean needed = jobs.keepsAny() || !wanted.isEmpty();
+            idleLooks = needed ? 0 : idleLooks + 1;
+            long before = Management.cpuTime(Thread.currentThread());
+            try {
+                if (needed && ServiceThreads.mayLoadClasses()) look();
+            } catch (Throwable failure) {
+                ServiceThreads.survive(failure);
+            }
+            long cost = Management.cpuTime(Thread.currentThread()) - before;
+            rest = Math.max(slice, Math.min(REST_FACTOR * cost, Math.max(MAX_REST_NANOS, LEAST_REST_FACTOR * cost)));
+        }
+        isRunning = false;
+    }
+
+    private void look() {
+        // Those that were wanted may be running by now, and stay first for as long as they hold the lock.
+        List<Job> candidates = jobs.waiting();
+        candidates.addAll(wanted);
+        Map<Thread, LiveJob> byThread = new HashMap<>();
+        Map<Long, Thread> byId = new HashMap<>();
+        for (Job job : candidates) {
+            Fiber fiber = Fiber.of(((LiveJob) job).goroutine);
+            if (fiber == null || job.state() == Job.State.DONE) continue;
+            byThread.put(fiber.thread(), (LiveJob) job);
+            byId.put(fiber.goroutine().id(), fiber.thread());
+        }
+
+        Set<LiveJob> found = new HashSet<>();
+        List<Thread> blocked = new ArrayList<>();
+        JdkThreads.forEach(Scope.allFibers().stream().map(Fiber::thread), thread -> {
+            Object lock = Locks.parkedFor(thread);
+            if (lock != null) note(byThread.get(Locks.holderOf(lock, byId::get)), thread, found);
+            else if (blocked.size() < MOST_BLOCKED_READ && thread.getState() == Thread.State.BLOCKED)
+                blocked.add(thread);
+        });
+        if (!blocked.isEmpty()) findMonitorHolders(byThread, blocked, found);
+
+        for (LiveJob job : wanted) jobs.setWanted(job, found.contains(job));
+        for (LiveJob job : found) jobs.setWanted(job, true);
+        wanted = found;
+    }
+
+    private static void findMonitorHolders(Map<Thread, LiveJob> byThread, List<Thread> blocked, Set<LiveJob> found) {
+        var waiters = new IdentityHashMap<Object, Thread>();
+        for (Thread thread : blocked) {
+            Object monitor = HeldLocks.monitorsOf(thread).wanted();
+            if (monitor != null && (!waiters.containsKey(monitor) || !isHeld(thread))) waiters.put(monitor, thread);
+        }
+        byThread.forEach((thread, job) -> {
+            // One that runs on with no P needs no help, and may be slow to stop for the question.
+            if (waiters.isEmpty() || (job.shouldBeFrozen() && job.freeze() != LiveJob.Freeze.FROZEN)) return;
+            for (Object monitor : HeldLocks.monitorsOfAny(thread).held()) {
+                Thread waiter = waiters.get(monitor);
+                if (waiter != null) note(job, waiter, found);
+            }
+        });
+    }
+
+    /** A waiter that is itself held back would gain nothing, and its group would escape its weight or limit. */
+    private static void note(@Nullable LiveJob holder, Thread waiter, Set<LiveJob> found) {
+        if (holder != null && !(holder.share.isHeld() && isHeld(waiter))) found.add(holder);
+    }
+
+    private static boolean isHeld(Thread thread) {
+        Fiber fiber = Fiber.of(thread);
+        return fiber != null && fiber.goroutine().group().share instanceof Share share && share.isHeld();
+    }
+}

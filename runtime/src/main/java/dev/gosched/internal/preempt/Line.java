@@ -1,0 +1,272 @@
+package dev.gosched.internal.preempt;
+
+import static dev.gosched.internal.queue.TimerHeap.NEVER;
+
+import dev.gosched.internal.preempt.Job.State;
+import dev.gosched.internal.queue.Ring;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The order of one group's jobs. The oldest go first and run to their end, as on the JDK's scheduler, so that few are in
+ * progress at once. A fifth of the time goes to the others in turn, and while none finishes, more are begun. When none has
+ * finished for 300 slices they are all taken for endless, and simply take turns. Nothing here needs memory.
+ */
+@SuppressWarnings("NonAtomicVolatileUpdate") // it is written under one lock
+final class Line {
+    private static final int SLICES_UNTIL_ENDLESS = 300;
+    private static final int SLICES_PER_EXTRA_JOB = 5;
+    private static final int SLICES_PER_ENDLESS_TURN = 2;
+    // The oldest jobs get this many slices for each that goes to another.
+    private static final int OLDEST_SLICES_PER_TURN = 4;
+    // Jobs seem to be finishing until none has for this many slices, or for this many times the length of the last.
+    private static final int PATIENCE_SLICES = 10;
+    private static final int PATIENCE_JOBS = 4;
+
+    private final long slice;
+
+    // Those that wait, in the order in which they are served.
+    private final Ring<Job> withTurn = new Ring<>();
+    private final Ring<Job> oldestFirst = new Ring<>();
+    private final Ring<Job> backlog = new Ring<>();
+    private final Ring<Job> endless = new Ring<>();
+
+    private long begun;
+    private int inProgress;
+    private int finite;
+    private int preempted;
+    private volatile int deferred;
+
+    /** The CPU time that the leading job has had since one last finished. */
+    private long drought;
+
+    private long lastLength;
+    private long usualLength;
+    private long turnCredit;
+    private int turnsGiven;
+
+    Line(long slice) {
+        this.slice = slice;
+    }
+
+    /** Jobs in progress that are expected to finish. */
+    int finite() {
+        return finite;
+    }
+
+    int deferred() {
+        return deferred;
+    }
+
+    int waiting() {
+        return preempted + deferred;
+    }
+
+    boolean hasWaiting() {
+        return waiting() > 0;
+    }
+
+    boolean hasJobs() {
+        return inProgress + deferred > 0;
+    }
+
+    /**
+     * Whether a goroutine whose last run was this long should join the backlog. Otherwise those that happened to stay out of
+     * it would get more turns than their equals. For any thread, as a hint.
+     */
+    boolean isLikeBacklog(long length) {
+        return deferred > 0 && length > Math.max(usualLength / 4, slice / 20);
+    }
+
+    boolean seemsToFinishJobs() {
+        return drought < Math.max(PATIENCE_SLICES * slice, PATIENCE_JOBS * lastLength);
+    }
+
+    /** @param mayAdd whether one more job may be in progress than is now */
+    @Nullable
+    Job next(boolean mayAdd) {
+        if (!withTurn.isEmpty()) return withTurn.first();
+        if (!oldestFirst.isEmpty()) return oldestFirst.first();
+        return endless.isEmpty() || (mayAdd && !backlog.isEmpty()) ? backlog.first() : endless.first();
+    }
+
+    /** The first that brings its own M, for when there is no other. */
+    @Nullable
+    Job nextWithThread() {
+        Job job = firstWithThread(withTurn);
+        if (job == null) job = firstWithThread(oldestFirst);
+        return job != null ? job : firstWithThread(endless);
+    }
+
+    private static @Nullable Job firstWithThread(Ring<Job> ring) {
+        Job job = ring.first();
+        while (job != null && !job.hasThread()) job = ring.after(job);
+        return job;
+    }
+
+    /** Whether a job that waits here should have the P of one that runs. */
+    boolean outranks(Job waiting, Job running) {
+        if (running.turnLeft > 0) return false;
+        if (waiting.turnLeft > 0 || (running.isEndless && !running.isWanted)) return true;
+        return waiting.place == oldestFirst && precedes(waiting, running);
+    }
+
+    /** Whether the first is to be finished before the second. */
+    static boolean precedes(Job first, Job second) {
+        if (first.isWanted != second.isWanted) return first.isWanted;
+        return first.isEndless != second.isEndless ? second.isEndless : first.order < second.order;
+    }
+
+    /** When the job that has waited longest began to, or NEVER. */
+    long oldestWait() {
+        long since = Math.min(waitOfFirst(withTurn), Math.min(waitOfFirst(backlog), waitOfFirst(endless)));
+        for (Job job = oldestFirst.first(); job != null; job = oldestFirst.after(job))
+            since = Math.min(since, job.waitingSince);
+        return since;
+    }
+
+    private static long waitOfFirst(Ring<Job> ring) {
+        Job first = ring.first();
+        return first == null ? NEVER : first.waitingSince;
+    }
+
+    void copyWaitingTo(List<Job> jobs) {
+        for (Ring<Job> ring : List.of(withTurn, oldestFirst, backlog, endless)) {
+            for (Job job = ring.first(); job != null; job = ring.after(job)) jobs.add(job);
+        }
+    }
+
+    // Events
+
+    void defer(Job job, long now) {
+        job.become(State.DEFERRED);
+        job.waitingSince = now;
+        deferred = deferred + 1;
+        put(job, backlog);
+    }
+
+    /** A new job has a P already, or one that waited is given a P. */
+    void run(Job job) {
+        if (job.state() == State.DEFERRED) deferred = deferred - 1;
+        if (job.state() == State.WAITING) {
+            preempted--;
+        } else {
+            job.order = ++begun;
+            inProgress++;
+            finite++;
+        }
+        if (job.state() == State.DEFERRED) job.turnLeft = slice;
+        else if (job.isEndless && job.turnLeft <= 0) job.turnLeft = SLICES_PER_ENDLESS_TURN * slice;
+        job.become(State.RUNNING);
+        put(job, null);
+    }
+
+    void preempt(Job job, long now) {
+        job.become(State.WAITING);
+        job.waitingSince = now;
+        preempted++;
+        queue(job);
+    }
+
+    void finish(Job job, long length) {
+        if (!job.isEndless) usualLength += (length - usualLength) / 4;
+        if (job.isWaiting()) preempted--;
+        inProgress--;
+        if (!job.isEndless) finite--;
+        if (job.used >= slice) {
+            drought = 0;
+            lastLength = job.isEndless ? 0 : job.used;
+        }
+        job.become(State.DONE);
+        put(job, null);
+    }
+
+    void setWanted(Job job, boolean wanted) {
+        if (job.isWanted == wanted) return;
+        job.isWanted = wanted;
+        if (job.isWaiting()) queue(job);
+        else if (wanted && job.state() == State.DEFERRED) giveTurn(job);
+    }
+
+    /** A running job has used more CPU time. */
+    void progress(Job job, long nanos) {
+        if (job.turnLeft <= 0) turnCredit = Math.min(turnCredit + nanos / OLDEST_SLICES_PER_TURN, slice);
+        job.turnLeft -= nanos;
+        job.used += nanos;
+        long limit = SLICES_UNTIL_ENDLESS * slice;
+        if (job.used >= (drought >= limit ? slice : limit)) giveUpOn(job);
+    }
+
+    /**
+     * Ends a pass, and may give a turn to a job that is not among the oldest.
+     *
+     * @param lead the most CPU time that any finite job has used in the pass
+     * @param mayGrow whether there is memory for such jobs to go on
+     * @param mostInProgress a bound on the finite jobs that turns may begin
+     */
+    void endPass(long lead, int procs, boolean mayGrow, int mostInProgress) {
+        drought = finite == 0 && deferred == 0 ? 0 : drought + lead;
+        if (drought >= SLICES_UNTIL_ENDLESS * slice) giveUpOnWaiting();
+        if (turnCredit < slice || !withTurn.isEmpty()) return;
+        boolean mayBegin =
+                mayGrow && finite < Math.min(procs + drought / (SLICES_PER_EXTRA_JOB * slice), mostInProgress);
+        for (int kinds = 0; kinds < 3; kinds++) {
+            // The newest of the backlog is the least likely to be part of what made it.
+            Job job = switch (Math.floorMod(turnsGiven++, 3)) {
+                case 0 -> mayBegin ? backlog.last() : null;
+                case 1 -> mayGrow ? leastServed() : null;
+                default -> endless.first();
+            };
+            if (job == null) continue;
+            giveTurn(job);
+            turnCredit = 0;
+            return;
+        }
+    }
+
+    private @Nullable Job leastServed() {
+        Job least = oldestFirst.first();
+        for (Job job = least; job != null && least != null; job = oldestFirst.after(job)) {
+            if (job.used < least.used) least = job;
+        }
+        return least;
+    }
+
+    private void giveUpOnWaiting() {
+        for (Job job = oldestFirst.first(), next; job != null; job = next) {
+            next = oldestFirst.after(job);
+            giveUpOn(job);
+            if (!job.isWanted) put(job, endless);
+        }
+    }
+
+    private void giveUpOn(Job job) {
+        if (!job.isEndless) finite--;
+        job.isEndless = true;
+    }
+
+    private void giveTurn(Job job) {
+        job.turnLeft = slice;
+        put(job, withTurn);
+    }
+
+    private void queue(Job job) {
+        if (job.turnLeft > 0) {
+            put(job, withTurn);
+        } else if (job.isEndless && !job.isWanted) {
+            put(job, endless);
+        } else {
+            put(job, null);
+            Job later = oldestFirst.first();
+            while (later != null && precedes(later, job)) later = oldestFirst.after(later);
+            oldestFirst.addBefore(later, job);
+            job.place = oldestFirst;
+        }
+    }
+
+    private static void put(Job job, @Nullable Ring<Job> ring) {
+        if (job.place != null) job.place.remove(job);
+        if (ring != null) ring.addLast(job);
+        job.place = ring;
+    }
+}
