@@ -1,5 +1,6 @@
 package dev.gosched.internal.jvm;
 
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -9,6 +10,16 @@ import org.jspecify.annotations.Nullable;
 public final class ServiceThreads {
     static {
         Jdk.check();
+        // A catch clause asks our class loader for its type when it first meets a failure, and that needs memory.
+        var _ = List.of(
+                Throwable.class,
+                Error.class,
+                VirtualMachineError.class,
+                OutOfMemoryError.class,
+                StackOverflowError.class,
+                LinkageError.class,
+                RuntimeException.class,
+                Backoff.class);
     }
 
     /** Not the group of whichever thread happens to start one, which its owner may interrupt. */
