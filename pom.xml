@@ -56,6 +56,8 @@
     <test.moduleFlags/>
     <test.timeout>60 s</test.timeout>
 
+    <!-- -Dlint.strict=false lists every warning of the linters, where the first would stop the build. -->
+    <lint.strict>true</lint.strict>
     <!-- A scheduler compares threads, queues and sentinels by identity throughout. -->
     <errorprone.flags>-Xep:ReferenceEquality:OFF -XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/target/generated-.*</errorprone.flags>
     <nullaway.flags>-Xep:NullAway:ERROR -XepOpt:NullAway:JSpecifyMode=true -XepOpt:NullAway:OnlyNullMarked=true</nullaway.flags>
@@ -249,7 +251,7 @@
           <plugin>
             <artifactId>maven-compiler-plugin</artifactId>
             <configuration>
-              <failOnWarning>true</failOnWarning>
+              <failOnWarning>${lint.strict}</failOnWarning>
               <compilerArgs combine.children="append">
                 <arg>-Xlint:all,-exports,-options,-processing,-serial,-try</arg>
                 <arg>-XDcompilePolicy=simple</arg>

@@ -7,6 +7,7 @@ import org.jspecify.annotations.Nullable;
  * gosched's own platform threads. None of them ends because of a failure: a shortage of memory or threads is waited out in
  * silence, and anything else is reported once.
  */
+@SuppressWarnings("StaticAssignmentOfThrowable") // the last failure is kept to be compared, never to be thrown
 public final class ServiceThreads {
     static {
         Jdk.check();

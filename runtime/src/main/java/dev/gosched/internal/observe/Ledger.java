@@ -8,6 +8,7 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** Stalls summed by the code that caused them. When it is full, the code that has cost least is forgotten. */
 final class Ledger {
@@ -18,7 +19,18 @@ final class Ledger {
     private static final int IDENTIFYING_FRAMES = 8;
     private static final int KEPT_FRAMES = 64;
 
-    private record Key(Stall.Kind kind, List<String> methods) {}
+    /** A record's own methods are linked on first use, which on a full heap would break every record in the process. */
+    private record Key(Stall.Kind kind, List<String> methods) {
+        @Override
+        public boolean equals(@Nullable Object other) {
+            return other instanceof Key key && key.kind == kind && key.methods.equals(methods);
+        }
+
+        @Override
+        public int hashCode() {
+            return methods.hashCode();
+        }
+    }
 
     /** Guarded by the ledger. */
     static final class Entry {

@@ -10,7 +10,6 @@ import dev.gosched.internal.sched.Scheduler;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Sysmon's eyes. Goroutines report nothing as they run, so it compares each P with what it saw on the pass before. */
@@ -74,7 +73,7 @@ final class Observer {
     private final List<Watched> watched = new ArrayList<>();
 
     // The CPU time of each M that had a G and no P at the last search.
-    private Map<Machine, Long> blocked = Map.of();
+    private IdentityHashMap<Machine, Long> blocked = new IdentityHashMap<>();
     private long nextSearch;
 
     private final QueueAge globalAge = new QueueAge();
@@ -213,7 +212,7 @@ final class Observer {
         long slice = scheduler.settings().slice();
         long start = scheduler.now();
         List<Machine> found = new ArrayList<>();
-        Map<Machine, Long> before = blocked;
+        var before = blocked;
         blocked = new IdentityHashMap<>();
         for (Machine m : scheduler.machines()) {
             if (m.mounted() == null || !(m.isBlocked() || (m.isPreempted() && !m.isClaimed()))) continue;

@@ -195,7 +195,7 @@ final class Policy {
         }
         if (finishing > procs) share = Math.max(share * Math.pow(4, 1 - (double) finishing / procs), LEAST_SHARE);
         double target = share * procs;
-        credit = (long) Math.clamp(credit + (target - shortPs) * seen.elapsed, 0, slice);
+        credit = Math.clamp(credit + (long) ((target - shortPs) * seen.elapsed), 0, slice);
         creditIsSpent = credit < (creditIsSpent ? 2 * slice / SLOW_PART : 1);
         allowedShortPs = (int) (creditIsSpent ? Math.floor(target) : Math.ceil(target));
         if (!seen.mayCutIn && preempted > 0) allowedShortPs = 0;
@@ -241,7 +241,7 @@ final class Policy {
             Job job = view.job;
             if (job == null || view.action != Action.NONE) continue;
             // With no M to spare, preempting helps only if the job gives its M up, so that is tried once a slice.
-            boolean yields = job.share.isHeld() ? !job.isWanted : shortPs < allowedShortPs && job.used >= slice;
+            boolean yields = job.share.isHeld() ? !job.isWanted : (shortPs < allowedShortPs && job.used >= slice);
             if (yields
                     && (seen.spareThreads > 0 || view.heldFor >= slice)
                     && (victim == null || yieldsBefore(view, victim, seen.now))) victim = view;

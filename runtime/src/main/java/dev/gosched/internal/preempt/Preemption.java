@@ -17,7 +17,6 @@ import dev.gosched.internal.sched.Scheduler;
 import dev.gosched.internal.sched.Settings;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -36,9 +35,9 @@ public final class Preemption implements Preemptor {
     private final boolean isShared;
 
     private final SpinLock lock = new SpinLock();
-    private final Map<Machine, LiveJob> mounted = new IdentityHashMap<>();
+    private final IdentityHashMap<Machine, LiveJob> mounted = new IdentityHashMap<>();
 
-    /** @param netpoller null unless this is the process's own scheduler, which alone enforces groups */
+    /** The netpoller is null unless this is the process's own scheduler, which alone enforces groups. */
     public Preemption(Scheduler scheduler, @Nullable Netpoller netpoller) {
         Settings settings = scheduler.settings();
         this.scheduler = scheduler;

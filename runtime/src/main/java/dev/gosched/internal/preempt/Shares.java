@@ -87,7 +87,7 @@ final class Shares {
                 ? 0
                 : (long) Math.clamp(
                         share.allowance + limit * elapsed - used,
-                        -Math.max(limit * DORMANT_AFTER_NANOS, slice),
+                        -Math.max(limit * DORMANT_AFTER_NANOS, (double) slice),
                         2 * limit * slice);
 
         if (share.hasRun || used > 0 || share.line.hasJobs()) share.lastActive = now;

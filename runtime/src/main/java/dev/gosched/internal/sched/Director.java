@@ -31,6 +31,8 @@ public abstract class Director implements SchedulerListener {
     private final MonitorWaits monitorWaits = new MonitorWaits();
 
     /**
+     * Makes its scheduler.
+     *
      * @param seed for the choices of select
      * @param pool makes the form in which the JDK sees the scheduler
      */

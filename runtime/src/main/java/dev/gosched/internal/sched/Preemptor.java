@@ -8,6 +8,8 @@ public interface Preemptor {
     Preemptor NONE = new Preemptor() {};
 
     /**
+     * Its gauges and totals.
+     *
      * @param waiting preempted goroutines that wait for a P
      * @param deferred goroutines in its backlog
      * @param oldestWait for how many nanoseconds the oldest runnable goroutine has been waiting, in any queue

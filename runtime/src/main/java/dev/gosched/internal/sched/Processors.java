@@ -16,7 +16,11 @@ final class Processors {
 
     /** The Ps in service, or still being drained. */
     @SuppressWarnings("ArrayRecordComponent")
-    record Active(Processor[] array, StealOrder order) {}
+    record Active(Processor[] array, List<Processor> list, StealOrder order) {
+        Active(Processor[] array) {
+            this(array, List.of(array), new StealOrder(array.length));
+        }
+    }
 
     private final IdleProtocol<Processor> idle;
     private final RunQueues queues;
@@ -34,7 +38,7 @@ final class Processors {
         this.queues = queues;
         this.clock = clock;
         this.everMade = new Processor[] {queues.newProcessor(0, clock)};
-        this.active = new Active(everMade, new StealOrder(1));
+        this.active = new Active(everMade);
     }
 
     int count() {
@@ -42,7 +46,7 @@ final class Processors {
     }
 
     List<Processor> inService() {
-        return List.of(active.array);
+        return active.list;
     }
 
     List<Processor> everMade() {
@@ -150,7 +154,7 @@ final class Processors {
     }
 
     private void activate(int count) {
-        active = new Active(Arrays.copyOf(everMade, count), new StealOrder(count));
+        active = new Active(Arrays.copyOf(everMade, count));
     }
 
     /** Takes a P that the caller has out of service. For want of memory it goes idle, and its next holder tries again. */

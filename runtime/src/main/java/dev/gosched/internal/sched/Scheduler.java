@@ -57,7 +57,7 @@ public final class Scheduler extends Padded {
         processors.resize(settings.procs());
     }
 
-    /** @param pool the form in which the JDK hands this scheduler its virtual threads */
+    /** Gives it its other parts. The pool is the form in which the JDK hands it virtual threads. */
     public void connect(ForkJoinPool pool, Poller poller, Preemptor preemptor) {
         this.pool = pool;
         this.poller = poller;
@@ -165,6 +165,8 @@ public final class Scheduler extends Padded {
     }
 
     /**
+     * Records a preemption.
+     *
      * @param nanos how long the G had held its P
      * @param unblamed the CPU time that it has used since that was last reported, or 0 to report it later
      */

@@ -23,7 +23,7 @@ public final class Locks {
                 : null;
     }
 
-    /** @param byId finds the thread of a goroutine, or gives null */
+    /** The holder of such a lock. The function finds a goroutine's thread by its id, or gives null. */
     public static @Nullable Thread holderOf(Object lock, Function<Long, @Nullable Thread> byId) {
         return lock instanceof OwnedLock mutex
                 ? byId.apply(mutex.locker())
