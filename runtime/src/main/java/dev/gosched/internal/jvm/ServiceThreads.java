@@ -19,8 +19,8 @@ public final class ServiceThreads {
                 OutOfMemoryError.class,
                 StackOverflowError.class,
                 LinkageError.class,
-                RuntimeException.class,
-                Backoff.class);
+                RuntimeException.class);
+        Jdk.UNSAFE.ensureClassInitialized(Backoff.class);
     }
 
     /** Not the group of whichever thread happens to start one, which its owner may interrupt. */

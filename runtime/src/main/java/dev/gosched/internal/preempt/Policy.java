@@ -257,7 +257,9 @@ final class Policy {
         if (one.isWanted != other.isWanted) return other.isWanted;
         if (one.share != other.share) return one.share.virtualTime > other.share.virtualTime;
         // Between two endless jobs, the P on which the work waits is best.
-        return one.isEndless && other.isEndless ? waitOn(first, now) > waitOn(second, now) : Line.precedes(other, one);
+        return (one.isEndless && other.isEndless)
+                ? waitOn(first, now) > waitOn(second, now)
+                : Line.precedes(other, one);
     }
 
     /** Gets the next job a P: one that short work is not entitled to, or else that of a job which it outranks. */
