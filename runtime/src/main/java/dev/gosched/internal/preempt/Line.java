@@ -78,6 +78,11 @@ final class Line {
         return deferred > 0 && length > Math.max(usualLength / 4, slice / 20);
     }
 
+    /** Whether the job is in its first slice, and others of the backlog have needed no more. */
+    boolean isAboutToFinish(Job job) {
+        return job.used < slice && usualLength > 0 && usualLength < slice && seemsToFinishJobs();
+    }
+
     boolean seemsToFinishJobs() {
         return drought < Math.max(PATIENCE_SLICES * slice, PATIENCE_JOBS * lastLength);
     }
@@ -155,7 +160,7 @@ final class Line {
             inProgress++;
             finite++;
         }
-        if (job.state() == State.DEFERRED) job.turnLeft = slice;
+        if (job.state() == State.DEFERRED) job.turnLeft = trial();
         else if (job.isEndless && job.turnLeft <= 0) job.turnLeft = SLICES_PER_ENDLESS_TURN * slice;
         job.become(State.RUNNING);
         put(job, null);
@@ -173,7 +178,7 @@ final class Line {
         if (job.isWaiting()) preempted--;
         inProgress--;
         if (!job.isEndless) finite--;
-        if (job.used >= slice) {
+        if (job.used >= trial()) {
             drought = 0;
             lastLength = job.isEndless ? 0 : job.used;
         }
@@ -194,7 +199,7 @@ final class Line {
         job.turnLeft -= nanos;
         job.used += nanos;
         long limit = SLICES_UNTIL_ENDLESS * slice;
-        if (job.used >= (drought >= limit ? slice : limit)) giveUpOn(job);
+        if (job.used >= (drought >= limit ? trial() : limit)) giveUpOn(job);
     }
 
     /**
@@ -222,6 +227,11 @@ final class Line {
             turnCredit = 0;
             return;
         }
+    }
+
+    /** How long a new job runs before it counts as long. Among endless ones that is sooner, so that all start sooner. */
+    private long trial() {
+        return drought >= SLICES_UNTIL_ENDLESS * slice ? slice / 2 : slice;
     }
 
     private @Nullable Job leastServed() {

@@ -40,4 +40,7 @@ final class Observation {
 
     /** Whether Ms must ask before they run a goroutine from the run queues, since it may have to be deferred. */
     boolean screens;
+
+    /** Whether short work is waiting and has all the Ps that it may, so that seeing it again calls for no pass at once. */
+    boolean leavesShortWork;
 }

@@ -59,6 +59,9 @@ final class Policy {
     private long nextWaitInJvm;
 
     // Of the last pass.
+    private boolean contended;
+    private boolean anyHeld;
+    private long queuedFor;
     private boolean mayAdd = true;
     private int shortPs;
     private int allowedShortPs = Integer.MAX_VALUE;
@@ -97,33 +100,96 @@ final class Policy {
     // The pass
 
     void decide(Observation seen) {
-        boolean contended = seen.idleProcessors == 0 || seen.spareThreads == 0;
-        account(seen);
-        boolean anyHeld = shares.update(seen.now, seen.elapsed, contended);
-        endPassOfLines(seen);
-        hasWork = next() != null;
-        divideProcessors(seen);
+        for (Step step : Step.IN_ORDER) step.take(this, seen);
+    }
 
-        long queuedFor = seen.globalQueue > 0 ? seen.globalWait : -1;
+    /** Calling the steps through a table keeps the JVM from compiling them as one, which takes it over half a second. */
+    private enum Step {
+        ACCOUNT {
+            @Override
+            void take(Policy policy, Observation seen) {
+                policy.account(seen);
+            }
+        },
+        WEIGH_GROUPS {
+            @Override
+            void take(Policy policy, Observation seen) {
+                policy.weighGroups(seen);
+            }
+        },
+        END_PASS_OF_LINES {
+            @Override
+            void take(Policy policy, Observation seen) {
+                policy.endPassOfLines(seen);
+            }
+        },
+        DIVIDE_PROCESSORS {
+            @Override
+            void take(Policy policy, Observation seen) {
+                policy.divideProcessors(seen);
+            }
+        },
+        JUDGE_QUEUES {
+            @Override
+            void take(Policy policy, Observation seen) {
+                policy.judgeQueues(seen);
+            }
+        },
+        JUDGE_EACH_PROCESSOR {
+            @Override
+            void take(Policy policy, Observation seen) {
+                policy.judgeEachProcessor(seen);
+            }
+        },
+        MAKE_ROOM_FOR_SHORT_WORK {
+            @Override
+            void take(Policy policy, Observation seen) {
+                policy.makeRoomForShortWork(seen);
+            }
+        },
+        MAKE_ROOM_FOR_JOBS {
+            @Override
+            void take(Policy policy, Observation seen) {
+                policy.makeRoomForJobs(seen);
+            }
+        },
+        BALANCE {
+            @Override
+            void take(Policy policy, Observation seen) {
+                policy.balance(seen);
+            }
+        };
+
+        static final Step[] IN_ORDER = values();
+
+        abstract void take(Policy policy, Observation seen);
+    }
+
+    private void weighGroups(Observation seen) {
+        contended = seen.idleProcessors == 0 || seen.spareThreads == 0;
+        anyHeld = shares.update(seen.now, seen.elapsed, contended);
+    }
+
+    private void judgeQueues(Observation seen) {
+        queuedFor = seen.globalQueue > 0 ? seen.globalWait : -1;
         long nextTimer = NEVER;
         for (ProcessorView view : seen.processors) {
             queuedFor = Math.max(queuedFor, waitOn(view, seen.now));
             nextTimer = Math.min(nextTimer, view.nextTimer);
         }
         if (queuedFor >= 0) oldestWait = Math.min(oldestWait, seen.now - queuedFor);
-        seen.nextPass = anyHeld || (hasWork && shortPs > 0) ? seen.now + slice / SLOW_PART : NEVER;
+        seen.nextPass = anyHeld
+                ? seen.now + slice / SLOW_PART
+                : hasWork && shortPs > 0 ? seen.now + 2 * slice / SLOW_PART : NEVER;
         if (contended && shortPs == 0 && nextTimer > seen.now) seen.nextPass = Math.min(seen.nextPass, nextTimer);
         seen.defersQueued = contended && queuedFor >= slice && slowness >= mostSlowness(seen);
         if (seen.defersQueued) slowness = 0;
         seen.screens = deferred > 0 || defersStarts || anyHeld;
+        seen.leavesShortWork = queuedFor >= 0 && shortPs >= allowedShortPs;
+    }
 
-        boolean anyWait = contended && (queuedFor >= 0 || hasWork);
-        for (ProcessorView view : seen.processors) decideAlone(seen, view, contended, anyWait);
-        if (contended) {
-            if (queuedFor >= 0) makeRoomForShortWork(seen, queuedFor);
-            makeRoomForJobs(seen);
-            balance(seen);
-        }
+    private void judgeEachProcessor(Observation seen) {
+        for (ProcessorView view : seen.processors) decideAlone(seen, view, contended && (queuedFor >= 0 || hasWork));
     }
 
     /** For how long short work has been waiting on that P, or -1 if none is. */
@@ -176,6 +242,7 @@ final class Policy {
                 oldest = Math.min(oldest, share.line.oldestWait());
         }
         oldestWait = oldest;
+        hasWork = next() != null;
     }
 
     /**
@@ -202,7 +269,7 @@ final class Policy {
     }
 
     /** What can be decided for a P without looking at the others. */
-    private void decideAlone(Observation seen, ProcessorView view, boolean contended, boolean anyWait) {
+    private void decideAlone(Observation seen, ProcessorView view, boolean anyWait) {
         Job job = view.job;
         view.action = Action.NONE;
         view.endsChain = view.chainFor >= slice;
@@ -234,14 +301,16 @@ final class Policy {
     }
 
     /** Takes a P from the job that can best wait, unless the Ps that run short work will get to it in a moment. */
-    private void makeRoomForShortWork(Observation seen, long queuedFor) {
-        if (!seen.mayCutIn || (shortPs > 0 && queuedFor < slice / SLOW_PART / 2)) return;
+    private void makeRoomForShortWork(Observation seen) {
+        if (!contended || queuedFor < 0 || !seen.mayCutIn || (shortPs > 0 && queuedFor < slice / SLOW_PART / 2)) return;
         ProcessorView victim = null;
         for (ProcessorView view : seen.processors) {
             Job job = view.job;
             if (job == null || view.action != Action.NONE) continue;
             // With no M to spare, preempting helps only if the job gives its M up, so that is tried once a slice.
-            boolean yields = job.share.isHeld() ? !job.isWanted : (shortPs < allowedShortPs && job.used >= slice);
+            boolean yields = job.share.isHeld()
+                    ? !job.isWanted
+                    : (shortPs < allowedShortPs && !job.share.line.isAboutToFinish(job));
             if (yields
                     && (seen.spareThreads > 0 || view.heldFor >= slice)
                     && (victim == null || yieldsBefore(view, victim, seen.now))) victim = view;
@@ -265,7 +334,7 @@ final class Policy {
     /** Gets the next job a P: one that short work is not entitled to, or else that of a job which it outranks. */
     private void makeRoomForJobs(Observation seen) {
         Job next = next();
-        if (next == null) return;
+        if (!contended || next == null) return;
         int surplus =
                 next.share.isHeld() && !next.isWanted ? 0 : Math.min(shortPs - allowedShortPs, preempted + deferred);
         ProcessorView victim = null;
@@ -293,7 +362,7 @@ final class Policy {
         for (ProcessorView view : seen.processors) {
             if (needy == null || waitOn(view, seen.now) > waitOn(needy, seen.now)) needy = view;
         }
-        if (needy == null || waitOn(needy, seen.now) < slice / SLOW_PART) return;
+        if (!contended || needy == null || waitOn(needy, seen.now) < slice / SLOW_PART) return;
         for (ProcessorView view : seen.processors) {
             boolean able = view != needy
                     && view.job == null

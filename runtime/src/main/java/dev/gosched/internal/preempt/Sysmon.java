@@ -79,6 +79,7 @@ final class Sysmon implements Runnable {
         long period = MAX_PERIOD;
         long lastPass = 0;
         long nextPass = NEVER;
+        long quietUntil = 0;
         while (true) {
             try {
                 long now = scheduler.now();
@@ -88,7 +89,8 @@ final class Sysmon implements Runnable {
 
                 // A whole pass costs tens of microseconds, so most of the time a glance has to do.
                 boolean handedOff = false;
-                if (observer.glance(now) || now >= Math.min(nextPass, lastPass + Math.min(slice, MAX_PERIOD))) {
+                if ((observer.glance(now) && now >= quietUntil)
+                        || now >= Math.min(nextPass, lastPass + Math.min(slice, MAX_PERIOD))) {
                     housekeeping.run(now);
                     Observation seen = observer.look(now);
                     jobs.decide(seen, observer.processors());
@@ -96,6 +98,7 @@ final class Sysmon implements Runnable {
                     for (Machine m : observer.computingWithNoP(now)) enforcer.bringBack(m, now);
                     holders.startIfNeeded();
                     lastPass = now;
+                    quietUntil = seen.leavesShortWork && !handedOff ? now + slice / 5 : 0;
                     nextPass = enforcer.nextPass(seen);
                 }
                 scheduler.lookForWork(); // in case an M could not be started
