@@ -45,11 +45,11 @@ public class ChatServer {
             IO.println("listening on " + address.getHostAddress() + " " + listener.getLocalPort());
             run(() -> {
                 Chan<Event> events = Chan.unbuffered();
-                go(() -> host(events));
+                go("host", () -> host(events));
                 for (int number = 1; ; number++) {
                     var client = new Client("guest" + number, listener.accept(), Chan.buffered(OUTBOX_LINES));
-                    go(() -> listenTo(client, events));
-                    go(() -> writeTo(client));
+                    go("from " + client.name(), () -> listenTo(client, events));
+                    go("to " + client.name(), () -> writeTo(client));
                 }
             });
         }
@@ -79,8 +79,7 @@ public class ChatServer {
 
     /** A client that has stopped reading is cut off, so that it cannot hold the room up for long. */
     static void tell(Client client, String news) throws IOException {
-        if (!client.outbox().trySend(news)
-                && select(client.outbox().onSend(news), after(PATIENCE).onReceive()) == 1) {
+        if (!client.outbox().trySend(news, PATIENCE)) {
             client.socket().close();
         }
     }

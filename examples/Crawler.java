@@ -60,19 +60,19 @@ public class Crawler {
     static void direct(URI start, int maxPages, Chan<URI> jobs, Chan<Page> pages) {
         Set<URI> seen = new HashSet<>(Set.of(start));
         var waiting = new ArrayDeque<>(seen);
-        var page = pages.onReceive();
-        for (int done = 0; done < seen.size(); ) {
-            if (select(jobs.onSend(waiting.peek()).when(!waiting.isEmpty()), page) == 0) {
-                waiting.remove();
-                continue;
-            }
-            done++;
-            IO.println(page.value().status() + " " + page.value().address());
-            for (URI link : page.value().links()) {
+        var unfinished = new HashSet<>(seen);
+        var takePage = pages.onReceive().thenRun(page -> {
+            IO.println(page.status() + " " + page.address());
+            unfinished.remove(page.address());
+            for (URI link : page.links()) {
                 if (seen.size() < maxPages && isSameSite(start, link) && seen.add(link)) {
                     waiting.add(link);
+                    unfinished.add(link);
                 }
             }
+        });
+        while (!unfinished.isEmpty()) {
+            select(takePage, jobs.onSend(waiting.peek()).thenRun(waiting::poll).when(!waiting.isEmpty()));
         }
     }
 

@@ -36,7 +36,7 @@ public class PubSub {
     static void read(Broker<String> broker, ErrGroup readers, Context open, String name, String topic, long limit) {
         var interested = open.withCancel();
         ReceiveChan<String> messages = broker.subscribe(interested, topic);
-        readers.go(() -> {
+        readers.go(name, () -> {
             try (interested) {
                 IO.println(name + " got " + messages.stream().limit(limit).count() + " from " + topic);
             }

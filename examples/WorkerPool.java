@@ -2,11 +2,8 @@
 //
 //   bin/gosched run examples/WorkerPool.java [DIRECTORY]
 
-import static dev.gosched.Go.*;
-
-import dev.gosched.Chan;
-import dev.gosched.SendChan;
-import dev.gosched.sync.WaitGroup;
+import dev.gosched.Context;
+import dev.gosched.sync.Parallel;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
@@ -21,41 +18,20 @@ public class WorkerPool {
 
     record Checksum(Path file, String sha256) {}
 
-    public static void main(String[] args) {
+    public static void main(String[] args) throws IOException {
         Path directory = Path.of(args.length > 0 ? args[0] : ".");
 
-        // If any goroutine fails, run stops the others and throws that failure.
-        run(() -> {
-            Chan<Path> jobs = Chan.buffered(WORKERS);
-            Chan<Checksum> results = Chan.buffered(WORKERS);
-
-            go(() -> listFiles(directory, jobs));
-
-            var workers = new WaitGroup();
-            for (int i = 0; i < WORKERS; i++) {
-                workers.go(() -> {
-                    for (Path file : jobs) {
-                        results.send(checksum(file));
-                    }
-                });
-            }
-            go(() -> {
-                workers.await();
-                results.close();
-            });
-
-            for (Checksum result : results) {
-                IO.println(result.sha256() + "  " + result.file());
-            }
-        });
-    }
-
-    static void listFiles(Path directory, SendChan<Path> jobs) throws IOException {
         try (var paths = Files.walk(directory)) {
-            paths.filter(Files::isRegularFile).forEach(jobs::send);
+            Iterable<Path> files = () -> paths.filter(Files::isRegularFile).iterator();
+
+            // The results come in the order of the files. If one fails, the others stop and that failure is thrown.
+            Parallel.map(
+                    Context.background(),
+                    files,
+                    WORKERS,
+                    WorkerPool::checksum,
+                    result -> IO.println(result.sha256() + "  " + result.file()));
         }
-        // Only on success: after a failure, a closed channel would pass for the end of the work.
-        jobs.close();
     }
 
     static Checksum checksum(Path file) throws IOException, NoSuchAlgorithmException {

@@ -4,6 +4,7 @@ import static dev.gosched.internal.wait.WaitReason.CHAN_RECEIVE;
 import static dev.gosched.internal.wait.WaitReason.CHAN_SEND;
 
 import dev.gosched.internal.jvm.Jdk;
+import dev.gosched.internal.jvm.Requirements;
 import dev.gosched.internal.wait.Interrupts;
 import dev.gosched.internal.wait.WaitLock;
 import dev.gosched.internal.wait.WaitNode;
@@ -21,7 +22,7 @@ sealed class Channel<T> extends WaitLock implements Chan<T> permits TimerChannel
     static final Object CLOSED = new Object();
 
     static {
-        Jdk.linkEarly(TimerChannel.class);
+        if (Requirements.areMet()) Jdk.linkEarly(TimerChannel.class);
     }
 
     private static final Object SENT = new Object();
@@ -36,6 +37,9 @@ sealed class Channel<T> extends WaitLock implements Chan<T> permits TimerChannel
     private int head;
     private int size;
     boolean closed;
+
+    // Set together with closed, so whoever has seen the end may read it without the lock.
+    private @Nullable Throwable failure;
 
     Channel(int capacity) {
         this.capacity = capacity;
@@ -61,7 +65,9 @@ sealed class Channel<T> extends WaitLock implements Chan<T> permits TimerChannel
     @Override
     public final @Nullable T receiveOrNull() {
         Object item = receiveItem();
-        return item == CLOSED ? null : element(item);
+        if (item != CLOSED) return element(item);
+        throwIfFailed();
+        return null;
     }
 
     @Override
@@ -82,7 +88,14 @@ sealed class Channel<T> extends WaitLock implements Chan<T> permits TimerChannel
 
     @Override
     public final void close() {
-        if (!tryClose()) throw new ChannelClosedException("close of closed channel");
+        if (!tryClose(null) && failure == null) throw new ChannelClosedException("close of closed channel");
+    }
+
+    @Override
+    public final void close(Throwable cause) {
+        Objects.requireNonNull(cause, "the failure is null");
+        if (tryClose(cause instanceof ChannelFailedException upstream ? upstream.getCause() : cause)) return;
+        throw closedException("close of closed channel", cause);
     }
 
     @Override
@@ -98,10 +111,20 @@ sealed class Channel<T> extends WaitLock implements Chan<T> permits TimerChannel
         return capacity;
     }
 
+    /** Such as {@code Chan@1b6d3586[2 of 8, closed]}. It shows no element, and takes no lock, for a debugger's sake. */
+    @Override
+    public String toString() {
+        String contents = capacity == 0 ? "unbuffered" : size + " of " + capacity;
+        String end = failure != null ? ", failed: " + failure : closed ? ", closed" : "";
+        String waiting = !senders.isEmpty() ? ", senders wait" : !receivers.isEmpty() ? ", receivers wait" : "";
+        return "Chan@" + Integer.toHexString(hashCode()) + "[" + contents + end + waiting + "]";
+    }
+
     /** False if it was closed already. */
-    final boolean tryClose() {
+    final boolean tryClose(@Nullable Throwable cause) {
         lock();
         boolean wasOpen = !closed;
+        if (wasOpen) failure = cause;
         closed = true;
         WaitNode waitingReceivers = receivers.claimAll();
         WaitNode waitingSenders = senders.claimAll();
@@ -212,16 +235,37 @@ sealed class Channel<T> extends WaitLock implements Chan<T> permits TimerChannel
     }
 
     @SuppressWarnings({"unchecked", "TypeParameterUnusedInFormals"})
-    static <T> T element(Object item) {
-        if (item == CLOSED) throw new ChannelClosedException("receive from closed channel");
-        return (T) item;
+    final <E> E element(Object item) {
+        if (item == CLOSED) throw receiveAtEnd();
+        return (E) item;
+    }
+
+    private ChannelClosedException receiveAtEnd() {
+        throwIfFailed();
+        return new ChannelClosedException("receive from closed channel");
+    }
+
+    /** For a caller that has seen the end of the channel. */
+    final @Nullable Throwable failure() {
+        return failure;
+    }
+
+    /** For a caller that has seen the end of the channel. */
+    final void throwIfFailed() {
+        if (failure != null) throw new ChannelFailedException(failure);
     }
 
     static Object requireElement(@Nullable Object value) {
         return Objects.requireNonNull(value, "a channel does not carry null elements");
     }
 
-    static ChannelClosedException sendOnClosed() {
-        return new ChannelClosedException("send on closed channel");
+    final ChannelClosedException sendOnClosed() {
+        return closedException("send on closed channel", failure);
+    }
+
+    private static ChannelClosedException closedException(String message, @Nullable Throwable cause) {
+        ChannelClosedException exception = new ChannelClosedException(message);
+        if (cause != null) exception.initCause(cause);
+        return exception;
     }
 }

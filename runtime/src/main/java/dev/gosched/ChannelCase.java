@@ -1,14 +1,15 @@
 package dev.gosched;
 
+import dev.gosched.internal.wait.WaitLock;
 import dev.gosched.internal.wait.WaitNode;
 import dev.gosched.internal.wait.WaitQueue;
 import org.jspecify.annotations.Nullable;
 
-/** A send or a receive, in the steps into which {@link Select} takes it apart. */
-abstract sealed class ChannelCase extends Case permits Send, Receive {
-    final Channel<?> channel;
+/** A send or a receive, in the steps into which {@link Select} takes it apart. To a select, the channel is only a lock. */
+abstract class ChannelCase<C extends WaitLock> extends Case {
+    final C channel;
 
-    ChannelCase(Channel<?> channel) {
+    ChannelCase(C channel) {
         this.channel = channel;
     }
 

@@ -77,7 +77,7 @@ final class ChannelSubscriber<T> implements Flow.Subscriber<T> {
             wanted = subscription == null && !left;
             if (wanted) subscription = offered;
         }
-        if (wanted) subscribed.tryClose();
+        if (wanted) subscribed.tryClose(null);
         else offered.cancel();
     }
 
@@ -100,7 +100,7 @@ final class ChannelSubscriber<T> implements Flow.Subscriber<T> {
 
     @Override
     public void onComplete() {
-        inbox.tryClose();
-        subscribed.tryClose();
+        inbox.tryClose(null);
+        subscribed.tryClose(null);
     }
 }

@@ -40,7 +40,12 @@ final class ChannelSubscription<T> implements Flow.Subscription {
         Case change = changed.onReceive();
         subscriber.onSubscribe(this);
         while (!cancelled && misuse == null && !next.closed()) {
-            if (Select.run(new Case[] {next.when(demand.get() > 0), change}) != 0 || next.closed()) continue;
+            try {
+                if (!Select.before(next.when(demand.get() > 0), change) || next.closed()) continue;
+            } catch (ChannelFailedException broken) {
+                if (!cancelled) subscriber.onError(broken.getCause());
+                return;
+            }
             demand.decrementAndGet();
             subscriber.onNext(next.value());
         }

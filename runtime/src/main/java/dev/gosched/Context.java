@@ -1,25 +1,32 @@
 package dev.gosched;
 
 import dev.gosched.internal.Assembly;
+import dev.gosched.internal.jvm.Requirements;
 import dev.gosched.internal.sched.Caller;
 import dev.gosched.internal.sched.Director;
 import dev.gosched.internal.sched.Scheduler;
 import dev.gosched.internal.scope.Scope;
+import dev.gosched.internal.wait.Interruption;
+import dev.gosched.internal.wait.Interrupts;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.LinkedHashSet;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
+import java.util.StringJoiner;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Go's context: a signal to stop, a deadline and some values, passed down a tree of calls. A context is <em>done</em> once
- * it or an ancestor is cancelled or runs out of time. That interrupts nobody; code that takes a context watches it.
+ * it or an ancestor is cancelled or runs out of time. Code that takes a context watches it, and other code can be
+ * interrupted through {@link #call}.
  *
  * {@snippet :
  * try (var ctx = Context.background().withTimeout(Duration.ofSeconds(1))) {
- *     if (select(reply, ctx.onDone()) == 1) ctx.throwIfDone();
+ *     return replies.receive(ctx);
  * }
  * }
  */
@@ -79,6 +86,7 @@ public sealed class Context {
     /** The same, with the cause that it has if the deadline is what ends it. */
     public final Cancellable withDeadline(Instant deadline, @Nullable Throwable cause) {
         Objects.requireNonNull(deadline, "the deadline is null");
+        Requirements.check();
         long nanos = Durations.nanos(Caller.clock().instant().until(deadline));
         return new Cancellable(Cancellation.expiring(cancellation, nanos, deadline, cause), values);
     }
@@ -121,11 +129,14 @@ public sealed class Context {
      * @throws CancellationException around the {@link #cause}, if it is done
      */
     public final void throwIfDone() {
+        if (cancellation != null && cancellation.isDone()) throw doneException();
+    }
+
+    private CancellationException doneException() {
         Throwable cause = cause();
-        if (cause == null) return;
         CancellationException done = new CancellationException("the context is done: " + cause);
         done.initCause(cause);
-        throw done;
+        return done;
     }
 
     /** The earliest deadline of this context and its ancestors. */
@@ -148,6 +159,69 @@ public sealed class Context {
         Scheduler scheduler = Assembly.current();
         BodyGoroutine goroutine = new BodyGoroutine(Scope.current(), Propagation.around(body));
         return Cancellation.calling(cancellation, () -> scheduler.spawn(goroutine))::withdrawAction;
+    }
+
+    // Blocking
+
+    /**
+     * Makes a call on this thread, and interrupts it if the context is done meanwhile. This is for code that takes no
+     * context, such as {@code BlockingQueue.take}, {@code HttpClient.send}, or a socket's read on any virtual thread. If the
+     * call returns, so does this, even if the context is done by then.
+     *
+     * <p>The interrupt ends with the call. The status stays set if it was set before, or if an enclosing call or the
+     * goroutine's task, group or run was cancelled too. A direct {@link Thread#interrupt} that comes while the interrupted
+     * call unwinds cannot be told from the context's, and is cleared with it.
+     *
+     * @throws CancellationException as {@link #throwIfDone} does, if the context was done already or its interrupt ended
+     *     the call; any other failure is thrown as it is
+     */
+    public final <T extends @Nullable Object, X extends Throwable> T call(BlockingCall<T, X> call) throws X {
+        Objects.requireNonNull(call, "the call is null");
+        if (cancellation == null) return call.call();
+        throwIfDone();
+        Interruption interruption = new Interruption();
+        try {
+            Cancellation watch = Cancellation.calling(cancellation, interruption::fire);
+            try {
+                return call.call();
+            } finally {
+                interruption.end();
+                watch.withdrawAction();
+            }
+        } catch (Throwable failure) {
+            if (!interruption.hasFired()) throw failure;
+            if (Interrupts.caused(failure)) throw doneException();
+            failure.addSuppressed(new CancellationException("the call had been interrupted by " + cause()));
+            throw failure;
+        }
+    }
+
+    /** The same as {@link #call}, for a call with no result. */
+    public final <X extends Throwable> void run(BlockingCall.Action<X> call) throws X {
+        this.<@Nullable Void, X>call(Case.withNoResult(call));
+    }
+
+    /** Carries the case out, unless this context is done first, or already. */
+    final void perform(Case wanted) {
+        throwIfDone();
+        if (!Select.before(wanted, onDone())) throw doneException();
+    }
+
+    static Context required(Context context) {
+        return Objects.requireNonNull(context, "the context is null");
+    }
+
+    /** Such as {@code Context[live, deadline 2030-01-01T00:00:00Z, keys [user]]}. Values are left out, as they may be secret. */
+    @Override
+    public final String toString() {
+        StringJoiner text = new StringJoiner(", ", "Context[", "]");
+        Throwable cause = cause();
+        text.add(cancellation == null ? "never done" : cause == null ? "live" : "done: " + cause);
+        deadline().ifPresent(deadline -> text.add("deadline " + deadline));
+        Set<Key<?>> keys = new LinkedHashSet<>();
+        for (Binding binding = values; binding != null; binding = binding.outer) keys.add(binding.key);
+        if (!keys.isEmpty()) text.add("keys " + keys);
+        return text.toString();
     }
 
     /** A context that its maker can cancel. Close it when the work is over, or its parent keeps it until that is done. */

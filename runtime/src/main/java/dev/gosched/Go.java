@@ -2,6 +2,7 @@ package dev.gosched;
 
 import dev.gosched.internal.Assembly;
 import dev.gosched.internal.jvm.Management;
+import dev.gosched.internal.jvm.Requirements;
 import dev.gosched.internal.jvm.StackRoom;
 import dev.gosched.internal.sched.Caller;
 import dev.gosched.internal.sched.Fiber;
@@ -43,7 +44,15 @@ public final class Go {
      * locals, scoped values or context class loader; see {@link #propagate}. Goroutines never keep the JVM alive.
      */
     public static void go(Body body) {
-        Body carried = Propagation.around(body);
+        spawn(body, Propagation.around(body));
+    }
+
+    /** The same as {@link #go(Body)}, with a name for its thread, which dumps, traces and uncaught failures show. */
+    public static void go(String name, Body body) {
+        spawn(body, new NamedBody(name, Propagation.around(body)));
+    }
+
+    private static void spawn(Body body, Body carried) {
         Assembly.current()
                 .spawn(
                         body instanceof Supervised supervised
@@ -56,10 +65,19 @@ public final class Go {
         Assembly.current().spawn(new BodyGoroutine(Scope.ROOT, Propagation.around(body)));
     }
 
+    /** The same as {@link #goDetached(Body)}, with a name. */
+    public static void goDetached(String name, Body body) {
+        Assembly.current().spawn(new BodyGoroutine(Scope.ROOT, new NamedBody(name, Propagation.around(body))));
+    }
+
     /** Starts a goroutine with a result. */
     public static <T extends @Nullable Object> Task<T> async(Callable<? extends T> callable) {
-        Objects.requireNonNull(callable, "the callable is null");
-        return Task.start(callable);
+        return Task.start(null, callable);
+    }
+
+    /** The same as {@link #async(Callable)}, with a name. */
+    public static <T extends @Nullable Object> Task<T> async(String name, Callable<? extends T> callable) {
+        return Task.start(Objects.requireNonNull(name, "the name is null"), callable);
     }
 
     /**
@@ -111,6 +129,7 @@ public final class Go {
 
     /** Lets other goroutines run: Go's {@code runtime.Gosched}. */
     public static void yieldNow() {
+        Requirements.check();
         Caller.yieldNow();
     }
 
@@ -120,6 +139,7 @@ public final class Go {
      */
     public static <T extends @Nullable Object, X extends Throwable> T blocking(BlockingCall<T, X> call) throws X {
         Objects.requireNonNull(call, "the call is null");
+        Requirements.check();
         StackRoom.check();
         Machine.beforeBlocking();
         try {
@@ -147,11 +167,13 @@ public final class Go {
      * @throws IllegalStateException on a virtual thread that gosched does not run, or in a simulation
      */
     public static void lockOSThread() {
+        Requirements.check();
         ThreadLock.acquire();
     }
 
     /** Undoes one {@link #lockOSThread}. With none to undo, it does nothing. */
     public static void unlockOSThread() {
+        Requirements.check();
         ThreadLock.release();
     }
 
@@ -200,15 +222,36 @@ public final class Go {
      * chooses uniformly. With no case that can ever be ready, it waits until interrupted.
      *
      * @throws ChannelClosedException if it chooses a send on a closed channel
+     * @throws ChannelFailedException if it chooses a receive at the end of a channel that was closed with a failure
      * @throws IllegalArgumentException for more than 65,536 cases, or two {@link #otherwise} cases
      */
     public static int select(Case... cases) {
+        Requirements.check();
         return Select.run(cases);
     }
 
     /** The same as {@link #select(Case...)}. */
     public static int select(List<? extends Case> cases) {
-        return Select.run(cases.toArray(new Case[0]));
+        return select(cases.toArray(new Case[0]));
+    }
+
+    /**
+     * Chooses as {@link #select(Case...)} does, and then runs the action of that arm on the calling thread. It returns or
+     * throws what the action does.
+     *
+     * {@snippet :
+     * String outcome = select(
+     *         replies.onReceive().then(reply -> "got " + reply),
+     *         requests.onSend(request).then(() -> "asked again"),
+     *         ctx.onDone().then(() -> "gave up"));
+     * }
+     */
+    @SafeVarargs
+    @SuppressWarnings("varargs") // the array is only read
+    public static <R extends @Nullable Object, X extends Throwable> R select(
+            Arm<? extends R, ? extends X> first, Arm<? extends R, ? extends X>... others) throws X {
+        Requirements.check();
+        return Select.<R, X>run(first, others);
     }
 
     /** Go's {@code default}: the case that a select takes if, at one instant, no other is ready. */
@@ -220,8 +263,21 @@ public final class Go {
 
     /** Waits for at least the duration. If that is not positive, it returns at once. */
     public static void sleep(Duration duration) {
+        Requirements.check();
         long nanos = Durations.nanos(duration);
         if (nanos > 0 && !Waiter.sleep(nanos)) throw Interrupts.during(WaitReason.SLEEP);
+    }
+
+    /**
+     * The same as {@link #sleep(Duration)}, unless the context is done first, or already.
+     *
+     * @throws CancellationException as {@link Context#throwIfDone} does
+     */
+    public static void sleep(Context context, Duration duration) {
+        Requirements.check();
+        Case done = Context.required(context).onDone();
+        if (done == Case.Marker.NEVER) sleep(duration);
+        else if (TimerChannel.within(duration, done)) context.throwIfDone();
     }
 
     /** A channel that delivers the time, once, after the delay. It costs nothing once nobody refers to it. */
@@ -245,6 +301,7 @@ public final class Go {
 
     /** Starts a goroutine after the delay, as {@link #go} would now. */
     public static Timer afterFunc(Duration delay, Body body) {
+        Requirements.check();
         Timer timer = new FunctionTimer(Scope.current(), Propagation.around(body));
         timer.reset(delay);
         return timer;

@@ -1,5 +1,6 @@
 package dev.gosched;
 
+import java.time.Duration;
 import java.util.Iterator;
 import java.util.NoSuchElementException;
 import java.util.Spliterator;
@@ -12,7 +13,9 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The receiving end of a channel: Go's {@code <-chan T}. An interrupt ends a wait with a
- * {@link java.util.concurrent.CancellationException}, and no element is taken.
+ * {@link java.util.concurrent.CancellationException}, and no element is taken. If the channel was
+ * {@linkplain SendChan#close(Throwable) closed with a failure}, every way of receiving throws
+ * {@link ChannelFailedException} where it would have seen the end.
  *
  * @param <T> the elements
  */
@@ -24,9 +27,27 @@ public interface ReceiveChan<T> extends Iterable<T> {
      */
     T receive();
 
+    /**
+     * The same as {@link #receive()}, unless the context is done first, or already.
+     *
+     * @throws java.util.concurrent.CancellationException as {@link Context#throwIfDone} does; no element was then taken
+     */
+    default T receive(Context context) {
+        Receive<T> next = onReceive();
+        Context.required(context).perform(next);
+        return next.value();
+    }
+
     /** The oldest element, waiting for one if need be; null once the channel is closed and drained. */
     @Nullable
     T receiveOrNull();
+
+    /** The same as {@link #receive(Context)}, but null once the channel is closed and drained. */
+    default @Nullable T receiveOrNull(Context context) {
+        Receive<T> next = onReceive();
+        Context.required(context).perform(next);
+        return next.closed() ? null : next.value();
+    }
 
     /**
      * The oldest element, or null if there is none just now.
@@ -35,6 +56,12 @@ public interface ReceiveChan<T> extends Iterable<T> {
      */
     @Nullable
     T tryReceive();
+
+    /** The same as {@link #receive()}, but gives null once the timeout has passed. */
+    default @Nullable T tryReceive(Duration timeout) {
+        Receive<T> next = onReceive();
+        return TimerChannel.within(timeout, next) ? next.value() : null;
+    }
 
     /** A case of {@link Go#select} that receives an element, or sees that the channel is closed and drained. */
     Receive<T> onReceive();
@@ -71,7 +98,7 @@ public interface ReceiveChan<T> extends Iterable<T> {
     /**
      * A publisher that receives only what its subscribers have requested. They compete for elements like any receivers, and
      * each is served by a goroutine of its own, which belongs to no {@link Go#run}. A subscriber completes when one of its
-     * requests meets the end of the channel. Whatever it throws goes to the uncaught-exception handler.
+     * requests meets the end of the channel, or is given the channel's failure. Whatever it throws goes to the uncaught-exception handler.
      */
     default Flow.Publisher<T> toPublisher() {
         return subscriber -> ChannelSubscription.start(this, subscriber);

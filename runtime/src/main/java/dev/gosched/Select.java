@@ -29,7 +29,7 @@ final class Select {
         while (true) {
             int drawn = drawReady(cases);
             if (drawn != NONE) {
-                if (((ChannelCase) cases[drawn]).tryNow()) return drawn;
+                if (((ChannelCase<?>) cases[drawn]).tryNow()) return drawn;
             } else if (otherwise != NONE) {
                 if (noneIsReady(cases, null, null)) return otherwise;
             } else {
@@ -38,6 +38,23 @@ final class Select {
                 if (noneIsReady(cases, waiter, nodes)) return await(cases, waiter, nodes);
             }
         }
+    }
+
+    /** The action runs once the select is over, so it holds no lock and may block. */
+    static <R extends @Nullable Object, X extends Throwable> R run(
+            Arm<? extends R, ? extends X> first, Arm<? extends R, ? extends X>[] others) throws X {
+        Case[] cases = new Case[1 + others.length];
+        for (int i = 0; i < cases.length; i++) {
+            Arm<?, ?> arm = i == 0 ? first : others[i - 1];
+            cases[i] = Objects.requireNonNull(arm, "an arm is null; disable one with when(false)").trigger;
+        }
+        int chosen = run(cases);
+        return chosen == 0 ? first.action.call() : others[chosen - 1].action.call();
+    }
+
+    /** Carries the case out, unless the other comes first, and says whether it did. */
+    static boolean before(Case wanted, Case other) {
+        return run(new Case[] {wanted, other}) == 0;
     }
 
     /** Returns the index of the default case, if there is one. */
@@ -60,7 +77,7 @@ final class Select {
         int drawn = NONE;
         int ready = 0;
         for (int i = 0; i < cases.length; i++) {
-            if (cases[i] instanceof ChannelCase c && c.looksReady() && (++ready == 1 || Caller.random(ready) == 0)) {
+            if (cases[i] instanceof ChannelCase<?> c && c.looksReady() && (++ready == 1 || Caller.random(ready) == 0)) {
                 drawn = i;
             }
         }
@@ -74,7 +91,7 @@ final class Select {
             try {
                 lockAll(cases, rank);
                 for (Case each : cases) {
-                    if (each instanceof ChannelCase c && c.looksReady()) return false;
+                    if (each instanceof ChannelCase<?> c && c.looksReady()) return false;
                 }
                 if (waiter != null && nodes != null) joinAll(cases, waiter, nodes);
                 return true;
@@ -86,7 +103,7 @@ final class Select {
 
     private static void lockAll(Case[] cases, int rank) {
         for (int i = 0; i < cases.length; i++) {
-            if (cases[i] instanceof ChannelCase c && !c.channel.acquireAs(rank)) {
+            if (cases[i] instanceof ChannelCase<?> c && !c.channel.acquireAs(rank)) {
                 unlockAll(cases, rank);
                 c.channel.awaitFree();
                 i = -1;
@@ -96,7 +113,7 @@ final class Select {
 
     private static void unlockAll(Case[] cases, int rank) {
         for (Case each : cases) {
-            if (each instanceof ChannelCase c) c.channel.releaseAs(rank);
+            if (each instanceof ChannelCase<?> c) c.channel.releaseAs(rank);
         }
     }
 
@@ -104,11 +121,11 @@ final class Select {
         waiter.begin(reason(cases));
         try {
             for (int i = 0; i < cases.length; i++) {
-                if (cases[i] instanceof ChannelCase c) c.join(nodes[i]);
+                if (cases[i] instanceof ChannelCase<?> c) c.join(nodes[i]);
             }
         } catch (VirtualMachineError cannotArmATimer) {
             for (int i = 0; i < cases.length; i++) {
-                if (cases[i] instanceof ChannelCase c && c.queue().remove(nodes[i])) nodes[i].takeItem();
+                if (cases[i] instanceof ChannelCase<?> c && c.queue().remove(nodes[i])) nodes[i].takeItem();
             }
             waiter.abandon();
             throw cannotArmATimer;
@@ -123,13 +140,13 @@ final class Select {
             withdrawAllBut(winner, cases, nodes);
         }
         if (winner < 0) throw Interrupts.during(reason(cases));
-        ((ChannelCase) cases[winner]).finish(nodes[winner].takeItem());
+        ((ChannelCase<?>) cases[winner]).finish(nodes[winner].takeItem());
         return winner;
     }
 
     private static void withdrawAllBut(int winner, Case[] cases, WaitNode[] nodes) {
         for (int i = 0; i < cases.length; i++) {
-            if (i == winner || !(cases[i] instanceof ChannelCase c)) continue;
+            if (i == winner || !(cases[i] instanceof ChannelCase<?> c)) continue;
             c.channel.lockToFinish();
             c.queue().remove(nodes[i]);
             c.channel.unlock();
@@ -140,7 +157,7 @@ final class Select {
 
     private static WaitReason reason(Case[] cases) {
         for (Case each : cases) {
-            if (each instanceof ChannelCase) return WaitReason.SELECT;
+            if (each instanceof ChannelCase<?>) return WaitReason.SELECT;
         }
         return WaitReason.SELECT_NO_CASES;
     }

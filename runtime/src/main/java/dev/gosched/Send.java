@@ -5,7 +5,7 @@ import dev.gosched.internal.wait.WaitQueue;
 import org.jspecify.annotations.Nullable;
 
 /** What {@link SendChan#onSend} returns. */
-final class Send extends ChannelCase {
+final class Send extends ChannelCase<Channel<?>> {
     private final @Nullable Object value;
 
     Send(Channel<?> channel, @Nullable Object value) {
@@ -37,6 +37,6 @@ final class Send extends ChannelCase {
 
     @Override
     void finish(@Nullable Object item) {
-        if (item == Channel.CLOSED) throw Channel.sendOnClosed();
+        if (item == Channel.CLOSED) throw channel.sendOnClosed();
     }
 }

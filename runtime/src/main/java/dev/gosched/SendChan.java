@@ -1,5 +1,6 @@
 package dev.gosched;
 
+import java.time.Duration;
 import java.util.concurrent.Flow;
 import org.jspecify.annotations.Nullable;
 
@@ -19,11 +20,26 @@ public interface SendChan<T> extends AutoCloseable {
     void send(T value);
 
     /**
+     * The same as {@link #send(Object)}, unless the context is done first, or already.
+     *
+     * @throws java.util.concurrent.CancellationException as {@link Context#throwIfDone} does; the value was then not sent
+     */
+    default void send(Context context, T value) {
+        Context.required(context).throwIfDone();
+        if (!trySend(value)) context.perform(onSend(value));
+    }
+
+    /**
      * Sends only if that needs no wait, and says whether it did.
      *
      * @throws ChannelClosedException if the channel is closed
      */
     boolean trySend(T value);
+
+    /** The same as {@link #send(Object)}, but gives up after the timeout. It says whether the value was sent. */
+    default boolean trySend(T value, Duration timeout) {
+        return TimerChannel.within(timeout, onSend(value));
+    }
 
     /**
      * Subscribes, sends everything that is published, and returns when the publisher completes. The channel stays open. It
@@ -42,10 +58,19 @@ public interface SendChan<T> extends AutoCloseable {
     /**
      * Ends sending. Receivers get what is buffered and then see the end; waiting senders fail.
      *
-     * @throws ChannelClosedException if it is closed already
+     * @throws ChannelClosedException if it is closed already, unless that was with a failure
      */
     @Override
     void close();
+
+    /**
+     * Ends sending because of a failure. Receivers get what is buffered, and then a {@link ChannelFailedException} around
+     * the failure wherever they would have seen the end. Given such an exception, it passes on the cause. A later
+     * {@link #close()} does nothing, so that one may stand in a {@code finally} block.
+     *
+     * @throws ChannelClosedException around the failure, if it is closed already
+     */
+    void close(Throwable failure);
 
     /** How many elements are buffered. */
     int size();

@@ -44,10 +44,10 @@ final class ShutdownContext extends Context.Cancellable {
 
     private void holdShutdown() {
         announce();
-        Receive<Thread> closed = closer.onReceive();
-        if (Go.select(closed, Go.after(grace).onReceive()) != 0) return;
+        Thread closing = closer.tryReceive(grace);
+        if (closing == null) return;
         try {
-            closed.value().join(TIME_TO_UNWIND);
+            closing.join(TIME_TO_UNWIND);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }

@@ -17,6 +17,12 @@ final class SupervisedGoroutine extends ScopedGoroutine {
     }
 
     @Override
+    protected void start(Thread own) {
+        supervised.prepare(own);
+        super.start(own);
+    }
+
+    @Override
     protected void runBody() {
         Throwable failure = null;
         try {

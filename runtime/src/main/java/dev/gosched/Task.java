@@ -5,7 +5,9 @@ import dev.gosched.internal.scope.Scope;
 import dev.gosched.internal.scope.Supervised;
 import dev.gosched.internal.scope.UnreadFailure;
 import dev.gosched.internal.scope.Wrapper;
+import dev.gosched.internal.wait.Interruption;
 import dev.gosched.internal.wait.Interrupts;
+import java.time.Duration;
 import java.util.Objects;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CancellationException;
@@ -25,8 +27,8 @@ public final class Task<T extends @Nullable Object> {
     /** Takes over the duty to report a failure. */
     private final @Nullable Supervised supervised;
 
-    /** What it stands for, if not a goroutine. */
-    private final @Nullable CompletableFuture<? extends T> source;
+    /** The future that it stands for, or else the name of its goroutine, if that has one. */
+    private final @Nullable Object source;
 
     // Guarded by this monitor, which also keeps an interrupt from reaching the thread after the task has left it.
     private @Nullable Thread runner;
@@ -37,7 +39,7 @@ public final class Task<T extends @Nullable Object> {
     private @Nullable UnreadFailure unread;
     private @Nullable CompletableFuture<T> future;
 
-    private Task(@Nullable Supervised supervised, @Nullable CompletableFuture<? extends T> source) {
+    private Task(@Nullable Supervised supervised, @Nullable Object source) {
         this.supervised = supervised;
         this.source = source;
     }
@@ -74,18 +76,37 @@ public final class Task<T extends @Nullable Object> {
     }
 
     /**
+     * The same as {@link #await()}, unless the context is done first, or already.
+     *
+     * @throws CancellationException as {@link Context#throwIfDone} does; the task then goes on
+     */
+    public T await(Context context) {
+        Context.required(context).perform(onDone());
+        return await();
+    }
+
+    /**
+     * Waits for the task to end, for at most the timeout, and says whether it has. {@link #await()} then gives the outcome.
+     *
+     * @throws CancellationException if the caller is interrupted while it waits
+     */
+    public boolean tryAwait(Duration timeout) {
+        return TimerChannel.within(timeout, onDone());
+    }
+
+    /**
      * Interrupts the task, or keeps it from starting. Once it has unwound, {@link #await} throws
      * {@link CancellationException}, unless it failed for some other reason.
      *
      * @return false if it had ended or been cancelled already
      */
     public boolean cancel() {
-        if (source != null) return !source.isDone() && source.cancel(true);
+        if (source instanceof CompletableFuture<?> original) return !original.isDone() && original.cancel(true);
         synchronized (this) {
             if (ended || cancelled) return false;
             cancelled = true;
             if (runner != null) {
-                runner.interrupt();
+                Interruption.interruptForGood(runner);
                 return true;
             }
         }
@@ -121,18 +142,49 @@ public final class Task<T extends @Nullable Object> {
         return created;
     }
 
+    /** Such as {@code Task@1b6d3586["refund", running]}. It shows no result, and does not count as reading a failure. */
+    @Override
+    public synchronized String toString() {
+        String name = source instanceof String given ? "\"" + given + "\", " : "";
+        return "Task@" + Integer.toHexString(hashCode()) + "[" + name + state() + "]";
+    }
+
+    private String state() {
+        if (!ended) return cancelled ? "cancelling" : runner != null ? "running" : "pending";
+        return failure == null
+                ? "succeeded"
+                : failure instanceof CancellationException ? "cancelled" : "failed: " + failure;
+    }
+
     /** The propagation goes inside, so that the task ends even if an operator fails or never runs the body. */
-    static <T extends @Nullable Object> Task<T> start(Callable<? extends T> callable) {
-        Task<T> task = new Task<>(callable instanceof Supervised supervised ? supervised : null, null);
+    static <T extends @Nullable Object> Task<T> start(@Nullable String name, Callable<? extends T> callable) {
+        Objects.requireNonNull(callable, "the callable is null");
+        Task<T> task = new Task<>(callable instanceof Supervised supervised ? supervised : null, name);
         Body body = Propagation.around(() -> task.result = callable.call());
-        Assembly.current().spawn(new BodyGoroutine(Scope.current(), new Start(task, body, callable)));
+        Start start = new Start(task, name == null ? body : new NamedBody(name, body), callable);
+        Assembly.current()
+                .spawn(
+                        task.supervised == null
+                                ? new BodyGoroutine(Scope.current(), start)
+                                : new SupervisedGoroutine(Scope.current(), start, start));
         return task;
     }
 
-    private record Start(Task<?> task, Body body, Object wrapped) implements Body, Wrapper {
+    private record Start(Task<?> task, Body body, Object wrapped) implements Body, Wrapper, Supervised {
         @Override
         public void run() {
             task.run(body);
+        }
+
+        @Override
+        public void prepare(Thread thread) {
+            if (task.supervised != null) task.supervised.prepare(thread);
+        }
+
+        /** The task has passed its body's failure on already, so this can only be one of its own. */
+        @Override
+        public void ended(@Nullable Throwable failure) {
+            if (failure != null) Scope.current().failed(failure);
         }
     }
 
@@ -152,7 +204,8 @@ public final class Task<T extends @Nullable Object> {
 
     private void end(@Nullable Throwable thrown) {
         boolean byInterrupt = thrown != null && Interrupts.caused(thrown);
-        boolean expected = source != null || (byInterrupt && Scope.current().isCancelled());
+        boolean expected = source instanceof CompletableFuture
+                || (byInterrupt && Scope.current().isCancelled());
         CompletableFuture<T> dependent;
         synchronized (this) {
             boolean asAsked = cancelled && (thrown == null || byInterrupt);

@@ -7,6 +7,7 @@ import dev.gosched.internal.sched.Clock;
 import dev.gosched.internal.sched.Scheduler;
 import dev.gosched.internal.sched.Timeout;
 import dev.gosched.internal.wait.WaitNode;
+import java.time.Duration;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
@@ -29,6 +30,19 @@ final class TimerChannel extends Channel<Instant> {
         super(0);
         this.due = scheduler.after(delay);
         this.period = period;
+    }
+
+    /** Carries the case out, unless the timeout passes first, and says whether it did. A case that is ready now wins. */
+    static boolean within(Duration timeout, Case wanted) {
+        long nanos = Durations.nanos(timeout);
+        return Select.before(wanted, Case.Marker.OTHERWISE)
+                || (nanos > 0 && Select.before(wanted, new TimerChannel(nanos, 0).onReceive()));
+    }
+
+    @Override
+    public String toString() {
+        String state = pending ? "due in " + Duration.ofNanos(Math.max(0, due - scheduler.now())) : "stopped";
+        return "Chan@" + Integer.toHexString(hashCode()) + "[" + (period == 0 ? "timer, " : "ticker, ") + state + "]";
     }
 
     /** Whether a value was still to be received. */

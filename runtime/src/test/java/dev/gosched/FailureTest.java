@@ -20,6 +20,7 @@ import java.net.Socket;
 import java.time.Duration;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Phaser;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Test;
@@ -105,8 +106,10 @@ class FailureTest {
     void aGroupCountsTheFailuresThatItCannotKeep() {
         try (var uncaught = Uncaught.capture();
                 var group = new ErrGroup()) {
+            var allRunning = new Phaser(500);
             for (int i = 0; i < 500; i++) {
                 group.go(() -> {
+                    allRunning.arriveAndAwaitAdvance();
                     throw new IllegalStateException();
                 });
             }

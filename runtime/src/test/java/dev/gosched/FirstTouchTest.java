@@ -11,12 +11,15 @@ import static dev.gosched.Go.yieldNow;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.gosched.internal.jvm.UnsupportedJvmError;
+import dev.gosched.sync.ErrGroup;
 import dev.gosched.sync.Mutex;
+import dev.gosched.sync.RateLimiter;
 import dev.gosched.sync.WaitGroup;
 import dev.gosched.testing.ChildJvm;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
@@ -31,6 +34,13 @@ class FirstTouchTest {
         assertThat(ChildJvm.of(Main.class).withoutAddOpens().run().succeeded().lines())
                 .containsExactlyElementsOf(
                         Stream.of(Entry.values()).map(entry -> entry + expected).toList());
+    }
+
+    @Test
+    void withoutTheFlagEveryLaterUseNamesItToo() {
+        assertThat(ChildJvm.of(Again.class).withoutAddOpens().run().succeeded().lines())
+                .hasSize(2 * Entry.values().length)
+                .allSatisfy(line -> assertThat(line).contains("UnsupportedJvmError: gosched needs the JVM flag"));
     }
 
     @Test
@@ -52,6 +62,12 @@ class FirstTouchTest {
                         .succeeded()
                         .lines())
                 .containsExactly(message, message);
+    }
+
+    static final class Again {
+        public static void main(String[] args) {
+            for (int i = 0; i < 2; i++) Stream.of(Entry.values()).forEach(Main::attempt);
+        }
     }
 
     static final class Twice {
@@ -91,7 +107,11 @@ class FirstTouchTest {
         EXECUTOR,
         WAIT_GROUP_GO,
         MUTEX,
-        CONDITION;
+        CONDITION,
+        DEADLINE,
+        ERR_GROUP,
+        RATE_LIMITER,
+        LOCK_OS_THREAD;
 
         @Override
         public void run() {
@@ -124,6 +144,10 @@ class FirstTouchTest {
                 case WAIT_GROUP_GO -> new WaitGroup().go(() -> {});
                 case MUTEX -> waitBriefly(new Mutex());
                 case CONDITION -> new Mutex().newCondition().signal();
+                case DEADLINE -> Context.background().withDeadline(Instant.MAX).close();
+                case ERR_GROUP -> new ErrGroup().close();
+                case RATE_LIMITER -> new RateLimiter(1, 1).acquire(1);
+                case LOCK_OS_THREAD -> Go.lockOSThread();
             }
         }
 
@@ -157,12 +181,16 @@ class FirstTouchTest {
                 var copy = (Runnable) loader.loadClass(Entry.class.getName())
                         .getField(entry.name())
                         .get(null);
-                try {
-                    copy.run();
-                    System.out.println(entry + ": works");
-                } catch (Throwable thrown) {
-                    System.out.println(entry + ": " + thrown);
-                }
+                attempt(copy);
+            }
+        }
+
+        static void attempt(Runnable entry) {
+            try {
+                entry.run();
+                System.out.println(entry + ": works");
+            } catch (Throwable thrown) {
+                System.out.println(entry + ": " + thrown);
             }
         }
 

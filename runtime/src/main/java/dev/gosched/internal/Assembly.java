@@ -1,6 +1,7 @@
 package dev.gosched.internal;
 
 import dev.gosched.internal.adopt.JdkPool;
+import dev.gosched.internal.jvm.Requirements;
 import dev.gosched.internal.jvm.threads.DefaultScheduler;
 import dev.gosched.internal.jvm.threads.Preflight;
 import dev.gosched.internal.jvm.threads.TrialRun;
@@ -49,6 +50,7 @@ public final class Assembly {
 
     /** The scheduler of the caller's M, or else the shared one. */
     public static Scheduler current() {
+        Requirements.check();
         Machine m = Machine.current();
         return m != null ? m.scheduler() : shared();
     }
@@ -67,6 +69,7 @@ public final class Assembly {
     private static synchronized Assembly startShared(boolean asJdkDefault) {
         Assembly runtime = shared;
         if (runtime != null) return runtime;
+        Requirements.check();
         Preflight preflight = Preflight.begin();
         Settings settings = Settings.fromSystemProperties();
         if (!settings.sysmon()) ProcessFence.link(); // or turning sysmon off would add a fence to every operation

@@ -5,12 +5,16 @@ import dev.gosched.Context;
 import dev.gosched.Go;
 import dev.gosched.GoException;
 import dev.gosched.Task;
+import dev.gosched.internal.jvm.threads.ScopedValues;
 import dev.gosched.internal.scope.Failures;
 import dev.gosched.internal.scope.Scope;
 import dev.gosched.internal.scope.Supervised;
 import dev.gosched.internal.scope.UnreadFailure;
 import dev.gosched.internal.scope.Wrapper;
 import dev.gosched.internal.wait.Interrupts;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CancellationException;
@@ -18,8 +22,9 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Tasks that succeed or fail together, as in Go's {@code x/sync/errgroup}. The first failure cancels the group's
- * {@link #context}. Whenever that is done, the tasks are also interrupted, since most Java code takes no context; a task
- * started afterwards starts interrupted.
+ * {@link #context}. Whenever that is done, the tasks are also interrupted, since most Java code takes no context. After a
+ * failure no task starts, not even one that was waiting for its turn; after a cancellation, one starts interrupted.
+ * {@link Option}s change this. A task inherits the scoped values of the thread that adds it.
  *
  * {@snippet :
  * try (var group = new ErrGroup(ctx)) {
@@ -34,6 +39,15 @@ import org.jspecify.annotations.Nullable;
  * is collected or the JVM exits.
  */
 public final class ErrGroup implements AutoCloseable {
+    /** Departures from the usual behaviour, which may be combined. */
+    public enum Option {
+        /** A failure stops nothing: every task runs, and {@link ErrGroup#failures} lists all that failed. */
+        COLLECT_FAILURES,
+        /** The group never interrupts a task. As in Go, tasks must watch its context. */
+        NO_INTERRUPT
+    }
+
+    private final boolean interrupts;
     private final Context parent;
     private final Context.Cancellable context;
     private final Interrupter interrupter = new Interrupter();
@@ -45,7 +59,11 @@ public final class ErrGroup implements AutoCloseable {
     /** Whether a task ended because it was told to. */
     private volatile boolean cutShort;
 
-    // Guarded by the monitor of failures.
+    /** Whether a failure has ended the group. */
+    private volatile boolean hasFailed;
+
+    // Guarded by the monitor of failures. The list is null unless the group collects failures.
+    private final @Nullable List<Throwable> collected;
     private @Nullable UnreadFailure unread;
     private boolean read;
 
@@ -56,7 +74,15 @@ public final class ErrGroup implements AutoCloseable {
 
     /** A group whose context is a child of this one. */
     public ErrGroup(Context parent) {
+        this(parent, new Option[0]);
+    }
+
+    /** The same, with options. */
+    public ErrGroup(Context parent, Option... options) {
         this.parent = Objects.requireNonNull(parent, "the context is null");
+        List<Option> chosen = List.of(options);
+        interrupts = !chosen.contains(Option.NO_INTERRUPT);
+        collected = chosen.contains(Option.COLLECT_FAILURES) ? new ArrayList<>() : null;
         context = parent.withCancel();
         onParentDone = context.afterDone(interrupter::interruptAll);
     }
@@ -80,31 +106,51 @@ public final class ErrGroup implements AutoCloseable {
     }
 
     /**
-     * Starts a task, waiting first if the group is at its limit.
+     * Starts a task, waiting first if the group is at its limit. It does nothing once a failure has ended the
+     * group.
      *
      * @throws CancellationException if interrupted while waiting; the task was then not started
      * @throws IllegalArgumentException if the limit is zero
      */
     public void go(Body body) {
-        Objects.requireNonNull(body, "the body is null");
-        start(new BodyMember(body, awaitSlot()));
+        add(null, body);
     }
 
-    /** Starts a task unless the group is at its limit, and says whether it did. */
+    /** The same as {@link #go(Body)}, with a name for the goroutine. */
+    public void go(String name, Body body) {
+        add(Objects.requireNonNull(name, "the name is null"), body);
+    }
+
+    private void add(@Nullable String name, Body body) {
+        Objects.requireNonNull(body, "the body is null");
+        if (!hasFailed) start(name, new BodyMember(body, awaitSlot()));
+    }
+
+    /** Starts a task unless the group is at its limit or has failed, and says whether it did. */
     public boolean tryGo(Body body) {
         Objects.requireNonNull(body, "the body is null");
+        if (hasFailed) return false;
         WeightedSemaphore limit = slots;
         if (limit != null && !limit.tryAcquire(1)) return false;
-        start(new BodyMember(body, limit));
+        start(null, new BodyMember(body, limit));
         return true;
     }
 
-    /** The same as {@link #go}, for a task with a result. Cancelling that task fails the group. */
+    /** The same as {@link #go}, for a task with a result. Cancelling that task fails the group. One that the group does not start ends as cancelled. */
     public <T extends @Nullable Object> Task<T> async(Callable<? extends T> callable) {
+        return addAsync(null, callable);
+    }
+
+    /** The same as {@link #async(Callable)}, with a name for the goroutine. */
+    public <T extends @Nullable Object> Task<T> async(String name, Callable<? extends T> callable) {
+        return addAsync(Objects.requireNonNull(name, "the name is null"), callable);
+    }
+
+    private <T extends @Nullable Object> Task<T> addAsync(@Nullable String name, Callable<? extends T> callable) {
         Objects.requireNonNull(callable, "the callable is null");
-        CallableMember<T> member = new CallableMember<>(callable, awaitSlot());
+        CallableMember<T> member = new CallableMember<>(callable, hasFailed ? null : awaitSlot());
         try {
-            return Go.async(member);
+            return name == null ? Go.async(member) : Go.async(name, member);
         } catch (RuntimeException | Error notStarted) {
             member.ended(null);
             throw notStarted;
@@ -121,6 +167,39 @@ public final class ErrGroup implements AutoCloseable {
      */
     public void await() {
         tasks.await();
+        conclude();
+    }
+
+    /**
+     * The same as {@link #await()}, unless the given context is done first, or already.
+     *
+     * @throws CancellationException as {@link Context#throwIfDone} does; the tasks then go on
+     */
+    public void await(Context patience) {
+        tasks.await(patience);
+        conclude();
+    }
+
+    /** The same as {@link #await()}, but returns false after the timeout, and the tasks go on. */
+    public boolean tryAwait(Duration timeout) {
+        if (!tasks.tryAwait(timeout)) return false;
+        conclude();
+        return true;
+    }
+
+    /**
+     * Every failure so far, in the order in which they came.
+     *
+     * @throws IllegalStateException unless the group has {@link Option#COLLECT_FAILURES}
+     */
+    public List<Throwable> failures() {
+        if (collected == null) throw new IllegalStateException("only a group with COLLECT_FAILURES lists its failures");
+        synchronized (failures) {
+            return List.copyOf(collected);
+        }
+    }
+
+    private void conclude() {
         cancel(null);
         Throwable failure = failures.first();
         if (failure != null) {
@@ -150,9 +229,10 @@ public final class ErrGroup implements AutoCloseable {
         return limit;
     }
 
-    private static void start(BodyMember member) {
+    private static void start(@Nullable String name, BodyMember member) {
         try {
-            Go.go(member);
+            if (name == null) Go.go(member);
+            else Go.go(name, member);
         } catch (RuntimeException | Error notStarted) {
             member.ended(null);
             throw notStarted;
@@ -173,14 +253,16 @@ public final class ErrGroup implements AutoCloseable {
             return;
         }
         failures.add(failure);
+        if (collected == null) hasFailed = true;
         Throwable first = Objects.requireNonNull(failures.first());
         synchronized (failures) {
+            if (collected != null) collected.add(failure);
             if (unread == null && !read) {
                 unread = new UnreadFailure(this, first);
                 mentionParentIn(first);
             }
         }
-        cancel(first);
+        if (collected == null) cancel(first);
     }
 
     /** A library may turn an interrupt into an exception that does not mention it, and the reason would then be lost. */
@@ -204,6 +286,8 @@ public final class ErrGroup implements AutoCloseable {
     /** A task, counted from its making until it has {@link #ended}. */
     private abstract class Member extends Interrupter.Entry implements Supervised {
         private final @Nullable WeightedSemaphore limit;
+        private final Object scopedValues = ScopedValues.capture();
+        private boolean refused;
 
         Member(@Nullable WeightedSemaphore limit) {
             this.limit = limit;
@@ -211,10 +295,22 @@ public final class ErrGroup implements AutoCloseable {
         }
 
         @Override
+        public final void prepare(Thread thread) {
+            ScopedValues.bind(thread, scopedValues);
+        }
+
+        /** False if the task's code must not run. */
+        final boolean begin() {
+            refused = hasFailed;
+            if (!refused && interrupts) interrupter.enter(this, context);
+            return !refused;
+        }
+
+        @Override
         public final void ended(@Nullable Throwable failure) {
             try {
                 interrupter.leave(this);
-                if (failure != null) fail(failure);
+                if (failure != null && !(refused && Interrupts.caused(failure))) fail(failure);
             } finally {
                 if (limit != null) limit.release(1);
                 tasks.done();
@@ -237,8 +333,7 @@ public final class ErrGroup implements AutoCloseable {
 
         @Override
         public void run() throws Throwable {
-            interrupter.enter(this, context);
-            body.run();
+            if (begin()) body.run();
         }
     }
 
@@ -257,7 +352,7 @@ public final class ErrGroup implements AutoCloseable {
 
         @Override
         public T call() throws Exception {
-            interrupter.enter(this, context);
+            if (!begin()) throw new CancellationException("the task was not started, since its group had failed");
             return callable.call();
         }
     }

@@ -2,6 +2,7 @@ package dev.gosched.sync;
 
 import dev.gosched.Context;
 import dev.gosched.internal.queue.Ring;
+import dev.gosched.internal.wait.Interruption;
 import dev.gosched.internal.wait.WaitLock;
 import org.jspecify.annotations.Nullable;
 
@@ -41,7 +42,7 @@ final class Interrupter extends WaitLock {
     void interruptAll() {
         for (Entry entry; (entry = poll()) != null; ) {
             synchronized (entry) {
-                if (entry.thread != null) entry.thread.interrupt();
+                if (entry.thread != null) Interruption.interruptForGood(entry.thread);
             }
         }
     }

@@ -4,8 +4,10 @@ import static dev.gosched.internal.queue.TimerHeap.NEVER;
 import static dev.gosched.internal.wait.WaitReason.WAIT_GROUP;
 
 import dev.gosched.Body;
+import dev.gosched.Context;
 import dev.gosched.Go;
 import dev.gosched.internal.queue.Handles;
+import dev.gosched.internal.sched.Caller;
 import dev.gosched.internal.sched.Director;
 import dev.gosched.internal.scope.Scope;
 import dev.gosched.internal.scope.Supervised;
@@ -17,7 +19,9 @@ import dev.gosched.internal.wait.WaitQueue;
 import dev.gosched.internal.wait.Waiter;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
+import java.time.Duration;
 import java.util.Objects;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** Waits for a number of things to be done, as in Go. It can be used again once the count has reached zero. */
@@ -65,26 +69,55 @@ public final class WaitGroup {
      * @throws java.util.concurrent.CancellationException if interrupted while waiting
      */
     public void await() {
-        if (!await(true)) throw Interrupts.during(WAIT_GROUP);
+        if (!await(NEVER, true)) throw Interrupts.during(WAIT_GROUP);
+    }
+
+    /**
+     * The same as {@link #await()}, unless the context is done first, or already.
+     *
+     * @throws java.util.concurrent.CancellationException as {@link Context#throwIfDone} does
+     */
+    public void await(Context context) {
+        Objects.requireNonNull(context, "the context is null").throwIfDone();
+        Director.switchPoint();
+        if (state != 0) new CancellableWait().await(context);
+    }
+
+    /** The same as {@link #await()}, but gives up after the timeout. It says whether the count reached zero. */
+    public boolean tryAwait(Duration timeout) {
+        long nanos = TimeUnit.NANOSECONDS.convert(Objects.requireNonNull(timeout, "the duration is null"));
+        if (nanos <= 0) {
+            Director.switchPoint();
+            return state == 0;
+        }
+        if (await(Caller.clock().after(nanos), true)) return true;
+        if (Thread.currentThread().isInterrupted()) throw Interrupts.during(WAIT_GROUP);
+        return false;
     }
 
     void awaitUninterruptibly() {
-        await(false);
+        await(NEVER, false);
     }
 
-    private boolean await(boolean interruptible) {
+    private boolean await(long deadline, boolean interruptible) {
         Director.switchPoint();
         if (state == 0) return true;
-        Waiter waiter = null;
+        Waiter waiter;
         lock.lock();
         try {
-            for (long seen; waiter == null && (seen = state) > AWAITED; ) {
-                if (STATE.compareAndSet(this, seen, seen | AWAITED)) waiter = waiters.join(WAIT_GROUP, null);
-            }
+            waiter = joinUnlessZero();
         } finally {
             lock.unlock();
         }
-        return waiter == null || waiters.await(waiter, lock, NEVER, interruptible);
+        return waiter == null || waiters.await(waiter, lock, deadline, interruptible);
+    }
+
+    /** Needs the lock. */
+    private @Nullable Waiter joinUnlessZero() {
+        for (long seen; (seen = state) > AWAITED; ) {
+            if (STATE.compareAndSet(this, seen, seen | AWAITED)) return waiters.join(WAIT_GROUP, null);
+        }
+        return null;
     }
 
     /**
@@ -92,10 +125,20 @@ public final class WaitGroup {
      * count goes down, so a {@link Go#run} cannot return ahead of the failure.
      */
     public void go(Body body) {
+        start(null, body);
+    }
+
+    /** The same as {@link #go(Body)}, with a name for the goroutine. */
+    public void go(String name, Body body) {
+        start(Objects.requireNonNull(name, "the name is null"), body);
+    }
+
+    private void start(@Nullable String name, Body body) {
         Objects.requireNonNull(body, "the body is null");
         add(1);
         try {
-            Go.go(new Counted(body));
+            if (name == null) Go.go(new Counted(body));
+            else Go.go(name, new Counted(body));
         } catch (RuntimeException | Error notStarted) {
             done();
             throw notStarted;
@@ -110,6 +153,48 @@ public final class WaitGroup {
         lock.unlock();
         WaitNode.completeAll(woken, null);
         return reachedZero;
+    }
+
+    private final class CancellableWait {
+        // Guarded by the lock. A thread uses its waiter again, so this lets go of it before the wait returns.
+        private @Nullable Waiter queued;
+        private boolean withdrawn;
+
+        void await(Context context) {
+            Context.Registration watch = context.afterDone(this::withdraw);
+            boolean woken;
+            boolean cancelled;
+            try {
+                Waiter waiter = join();
+                woken = waiter == null || waiters.await(waiter, lock);
+            } finally {
+                lock.lockToFinish();
+                queued = null;
+                cancelled = withdrawn;
+                lock.unlock();
+                watch.stop();
+            }
+            if (cancelled) context.throwIfDone();
+            if (!woken) throw Interrupts.during(WAIT_GROUP);
+        }
+
+        private @Nullable Waiter join() {
+            lock.lock();
+            try {
+                if (!withdrawn) queued = joinUnlessZero();
+                return queued;
+            } finally {
+                lock.unlock();
+            }
+        }
+
+        private void withdraw() {
+            lock.lock();
+            withdrawn = true;
+            Waiter waiter = queued != null && waiters.remove(queued) ? queued : null;
+            lock.unlock();
+            if (waiter != null) waiter.complete(null);
+        }
     }
 
     private final class Counted implements Body, Supervised, Wrapper {

@@ -1,10 +1,12 @@
 package dev.gosched.sync;
 
+import static dev.gosched.internal.queue.TimerHeap.NEVER;
 import static dev.gosched.internal.wait.WaitReason.SEMAPHORE;
 
 import dev.gosched.Context;
 import dev.gosched.internal.jvm.StackRoom;
 import dev.gosched.internal.queue.Handles;
+import dev.gosched.internal.sched.Caller;
 import dev.gosched.internal.sched.Director;
 import dev.gosched.internal.wait.Interrupts;
 import dev.gosched.internal.wait.WaitLock;
@@ -13,8 +15,10 @@ import dev.gosched.internal.wait.WaitQueue;
 import dev.gosched.internal.wait.Waiter;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
+import java.time.Duration;
 import java.util.Objects;
 import java.util.concurrent.CancellationException;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -62,11 +66,9 @@ public final class WeightedSemaphore {
      * @throws CancellationException as {@link Context#throwIfDone} does; none were then taken
      */
     public void acquire(Context context, long permits) {
-        if (permits > size) {
-            throw new IllegalArgumentException(permits + " permits were asked of a semaphore of " + size);
-        }
+        requireWithinSize(permits);
         context.throwIfDone();
-        if (!takeUnguarded(permits)) new Request(permits).await(context);
+        if (!takeUnguarded(permits)) new Request(permits).await(context, NEVER);
     }
 
     /** Takes the permits if they are free and nobody waits, and says whether it did. */
@@ -77,6 +79,22 @@ public final class WeightedSemaphore {
         boolean taken = take(permits);
         unguard();
         return taken;
+    }
+
+    /** The same as {@link #acquire(long)}, but gives up after the timeout. It says whether it took the permits. */
+    public boolean tryAcquire(long permits, Duration timeout) {
+        long nanos = TimeUnit.NANOSECONDS.convert(Objects.requireNonNull(timeout, "the duration is null"));
+        requireWithinSize(permits);
+        if (nanos <= 0) return tryAcquire(permits);
+        return takeUnguarded(permits)
+                || new Request(permits)
+                        .await(Context.background(), Caller.clock().after(nanos));
+    }
+
+    private void requireWithinSize(long permits) {
+        if (permits > size) {
+            throw new IllegalArgumentException(permits + " permits were asked of a semaphore of " + size);
+        }
     }
 
     /**
@@ -150,7 +168,7 @@ public final class WeightedSemaphore {
         return first != null && first.item() instanceof Request request && request.permits <= free ? request : null;
     }
 
-    private static long notNegative(long permits) {
+    static long notNegative(long permits) {
         if (permits < 0) throw new IllegalArgumentException("a number of permits must not be negative: " + permits);
         return permits;
     }
@@ -166,19 +184,22 @@ public final class WeightedSemaphore {
             this.permits = permits;
         }
 
-        void await(Context context) {
+        /** False if the deadline came first. */
+        boolean await(Context context, long deadline) {
             StackRoom.check();
             Context.Registration watch = context == Context.background() ? null : context.afterDone(this::withdraw);
             try {
                 Waiter waiter = takeOrJoin(context);
-                if (waiter != null) waiters.await(waiter, lock);
+                if (waiter != null && deadline == NEVER) waiters.await(waiter, lock);
+                else if (waiter != null) waiters.await(waiter, lock, deadline, true);
             } finally {
                 if (!granted) withdraw(); // also lets in whoever it held up
                 if (watch != null) watch.stop();
             }
-            if (granted && !context.isDone()) return;
+            if (granted && !context.isDone()) return true;
             if (granted) release(permits);
             context.throwIfDone();
+            if (deadline != NEVER && !Thread.currentThread().isInterrupted()) return false;
             throw Interrupts.during(SEMAPHORE);
         }
 

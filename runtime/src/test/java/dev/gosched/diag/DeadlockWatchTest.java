@@ -6,20 +6,28 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.gosched.Chan;
 import dev.gosched.DeadlockException;
 import dev.gosched.Go;
+import dev.gosched.internal.jvm.ServiceThreads;
 import dev.gosched.sync.Pool;
 import dev.gosched.testing.ChildJvm;
+import java.io.IOException;
 import java.io.OutputStream;
 import java.io.PrintStream;
+import java.io.UncheckedIOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
 import java.lang.management.ManagementFactory;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executors;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import javax.management.NotificationEmitter;
 import org.junit.jupiter.api.Test;
@@ -46,6 +54,13 @@ class DeadlockWatchTest {
         });
     }
 
+    @Test
+    void theJdksIdleHelpersHideNoDeadlockAndItsBusyOnesCauseNoFalseOne() {
+        sideBySide(
+                List.of("socket", "timer", "sleeper"),
+                scenario -> ChildJvm.of(BesideHelpers.class).run(scenario).succeeded());
+    }
+
     /** The children sleep for nearly all of their time. */
     private static void sideBySide(List<String> scenarios, Consumer<String> check) {
         scenarios.stream()
@@ -68,6 +83,52 @@ class DeadlockWatchTest {
             Go.run(() -> assertThatThrownBy(() -> Go.run(CHAN::receive))
                     .isInstanceOf(DeadlockException.class)
                     .hasMessageContaining("[chan receive, "));
+        }
+    }
+
+    /** The JDK's own scheduler runs the virtual threads here, so the check sees only the helpers that serve them. */
+    @SuppressWarnings("FutureReturnValueIgnored")
+    static final class BesideHelpers {
+        private static final long LONGER_THAN_THE_CHECK_MILLIS = 3_300;
+
+        public static void main(String[] args) throws Exception {
+            switch (args[0]) {
+                case "socket" -> sendAfterASocketsWait();
+                case "timer" ->
+                    new CompletableFuture<Integer>()
+                            .completeOnTimeout(1, LONGER_THAN_THE_CHECK_MILLIS, TimeUnit.MILLISECONDS)
+                            .thenAccept(CHAN::send);
+                default ->
+                    Thread.startVirtualThread(() -> {
+                        long end = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(LONGER_THAN_THE_CHECK_MILLIS);
+                        while (System.nanoTime() < end) LockSupport.parkNanos(100_000);
+                        CHAN.send(1);
+                    });
+            }
+            Go.run(CHAN::receive);
+            assertThatThrownBy(() -> Go.run(CHAN::receive)).isInstanceOf(DeadlockException.class);
+        }
+
+        /** The peer counts as one of the JVM's own threads, so only the socket shows that something may come. */
+        private static void sendAfterASocketsWait() throws IOException {
+            var listener = new ServerSocket(0, 1, InetAddress.getLoopbackAddress());
+            Runnable peer = () -> {
+                try {
+                    Thread.sleep(LONGER_THAN_THE_CHECK_MILLIS);
+                    new Socket(listener.getInetAddress(), listener.getLocalPort()).close();
+                } catch (IOException | InterruptedException e) {
+                    throw new AssertionError(e);
+                }
+            };
+            ServiceThreads.create("peer", peer).start();
+            Thread.startVirtualThread(() -> {
+                try (listener) {
+                    listener.accept().close();
+                } catch (IOException e) {
+                    throw new UncheckedIOException(e);
+                }
+                CHAN.send(1);
+            });
         }
     }
 

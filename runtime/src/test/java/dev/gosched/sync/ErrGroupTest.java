@@ -61,10 +61,13 @@ class ErrGroupTest {
         var later = new IOException("later");
         group.go(() -> Thread.sleep(Duration.ofHours(1)));
         group.async(() -> new CountDownLatch(1).await(1, HOURS));
+        var begun = new CountDownLatch(1);
         group.go(() -> {
+            begun.countDown();
             assertThatExceptionOfType(CancellationException.class).isThrownBy(Go::select);
             throw later;
         });
+        Await.until("it has begun", () -> begun.getCount() == 0);
         group.go(fails);
 
         assertThatThrownBy(group::await).isSameAs(failure);
@@ -72,15 +75,6 @@ class ErrGroupTest {
         assertThat(group.context().cause()).isSameAs(failure);
         assertThatThrownBy(group::await).isSameAs(failure);
         group.close();
-    }
-
-    @Test
-    void aTaskStartedAfterAFailureStartsInterrupted() {
-        group.go(fails);
-        select(group.context().onDone());
-
-        assertThat(group.async(Thread::interrupted).await()).isTrue();
-        assertThatThrownBy(group::await).isSameAs(failure);
     }
 
     @OnProcs
@@ -195,7 +189,7 @@ class ErrGroupTest {
     }
 
     @OnProcs
-    void anInterruptNeverReachesAThreadsNextGoroutine() {
+    void anInterruptNeverReachesABystander() {
         Go.run(() -> {
             var bystanders = new WaitGroup();
             for (int round = 0; round < 2_000; round++) {

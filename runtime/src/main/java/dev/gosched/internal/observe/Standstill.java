@@ -1,5 +1,7 @@
 package dev.gosched.internal.observe;
 
+import dev.gosched.internal.jvm.IdleHelpers;
+import dev.gosched.internal.jvm.Management;
 import dev.gosched.internal.jvm.Outsiders;
 import dev.gosched.internal.jvm.threads.JdkThreads;
 import dev.gosched.internal.sched.Machine;
@@ -9,6 +11,7 @@ import dev.gosched.internal.sched.SchedulerStats;
 import dev.gosched.internal.text.Frames;
 import dev.gosched.internal.text.Text;
 import dev.gosched.internal.wait.Waiter;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
@@ -21,14 +24,21 @@ import org.jspecify.annotations.Nullable;
  * thread left a wait of gosched's, since a platform thread has a new {@link Waiter} for each.
  *
  * @param threads each with its waiter, if it waits in one of gosched's primitives
+ * @param helpers the JDK's idle threads, each with its CPU time, which shows that it has not run between two looks
  */
-record Standstill(long dispatches, long goroutines, Map<Thread, Optional<Waiter>> threads) {
+record Standstill(long dispatches, long goroutines, Map<Thread, Optional<Waiter>> threads, Map<Thread, Long> helpers) {
     /** Null if anything can run, or if the program has asked to wait for the JVM's shutdown. */
     static @Nullable Standstill of(Scheduler scheduler) {
         Map<Thread, Optional<Waiter>> threads = new LinkedHashMap<>();
+        Map<Thread, Long> helpers = new HashMap<>();
         for (Thread thread : JdkThreads.platformThreads()) {
             if (thread instanceof Machine m && m.scheduler() != scheduler) return null;
             if (Outsiders.isService(thread)) continue;
+            long cpuTime = IdleHelpers.isIdle(thread) ? Management.cpuTime(thread) : -1;
+            if (cpuTime >= 0) {
+                helpers.put(thread, cpuTime);
+                continue;
+            }
             Thread.State state = thread.getState();
             if (state != Thread.State.WAITING && state != Thread.State.BLOCKED) return null;
             Waiter waiter = LockSupport.getBlocker(thread) instanceof Waiter ours ? ours : null;
@@ -41,7 +51,7 @@ record Standstill(long dispatches, long goroutines, Map<Thread, Optional<Waiter>
         SchedulerStats stats = scheduler.stats();
         boolean idle = stats.globalQueue() + stats.localQueues() == 0 && stats.idleProcs() == stats.procs();
         if (!idle || Outsiders.awaitsShutdown()) return null;
-        return new Standstill(stats.dispatches(), stats.goroutines(), threads);
+        return new Standstill(stats.dispatches(), stats.goroutines(), threads, helpers);
     }
 
     boolean anyThreadWaitsInGosched() {

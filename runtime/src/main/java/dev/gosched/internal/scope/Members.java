@@ -3,6 +3,7 @@ package dev.gosched.internal.scope;
 import dev.gosched.internal.queue.Handles;
 import dev.gosched.internal.queue.Ring;
 import dev.gosched.internal.sched.Fiber;
+import dev.gosched.internal.wait.Interruption;
 import dev.gosched.internal.wait.WaitLock;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
@@ -74,7 +75,7 @@ final class Members extends WaitLock {
             if (member != null) heir.add(member);
             unlock();
             if (member == null) return;
-            member.thread.interrupt();
+            Interruption.interruptForGood(member.thread);
         }
     }
 

@@ -24,7 +24,7 @@ public abstract class ScopedGoroutine extends Goroutine {
     protected abstract void runBody() throws Throwable;
 
     @Override
-    protected final void start(Thread own) {
+    protected void start(Thread own) {
         member = new Members.Member(own);
         Scope.THREADS.start(own);
     }

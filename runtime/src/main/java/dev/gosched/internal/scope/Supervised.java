@@ -7,6 +7,9 @@ import org.jspecify.annotations.Nullable;
  * cancelled early or a propagate operator fails.
  */
 public interface Supervised {
+    /** Called with the goroutine's thread, before that starts. It must not block or fail. */
+    default void prepare(Thread thread) {}
+
     /** Called once. The failure, if any, is now the callee's to deal with. */
     void ended(@Nullable Throwable failure);
 }

@@ -1,6 +1,7 @@
 package dev.gosched.internal.wait;
 
 import dev.gosched.internal.jvm.Backoff;
+import dev.gosched.internal.jvm.Requirements;
 import dev.gosched.internal.jvm.StackRoom;
 import dev.gosched.internal.jvm.threads.Carrier;
 import dev.gosched.internal.queue.SpinLock;
@@ -12,6 +13,11 @@ import dev.gosched.internal.sched.Machine;
  */
 @SuppressWarnings("MustBeClosedChecker") // unlock closes the entry
 public class WaitLock extends SpinLock {
+    /** Every primitive has a lock, so this is where each says that the JVM cannot run it. */
+    public WaitLock() {
+        Requirements.check();
+    }
+
     /** Begins an operation. A goroutine gives way here if it has been asked to, and a full stack overflows here. */
     public final void lock() {
         StackRoom.check();
