@@ -131,9 +131,7 @@ public final class Netpoller implements Poller, PollerHook.Waits {
                 polling.setRelease(null);
             }
             if (!polledLately) polledLately = true;
-            boolean any = own.count() > 0;
-            deliver();
-            return any;
+            return deliver();
         }
 
         @Override
@@ -162,12 +160,13 @@ public final class Netpoller implements Poller, PollerHook.Waits {
         }
 
         @Override
-        public void deliver() {
+        public boolean deliver() {
             Epoll.Events own = events;
-            if (own == null) return;
+            if (own == null || own.count() == 0) return false;
             for (int i = 0; i < own.count(); i++)
                 descriptors.get(own.descriptor(i)).signal(own.mask(i));
             own.clear();
+            return true;
         }
 
         @Override

@@ -53,7 +53,7 @@ final class Housekeeping {
         long total = 0;
         for (Processor p : scheduler.processors()) {
             Machine m = p.owner();
-            if (m != null) total += m.fences();
+            if (m != null) total += m.gateEntries();
         }
         return total;
     }

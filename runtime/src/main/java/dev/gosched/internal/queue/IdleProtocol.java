@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * sees the other.
  *
  * <p>One idle M, the <em>watcher</em>, sleeps only until the next timer or socket event. It also keeps the
- * <em>lookout</em>: on a P whose Gs hand off to one another briskly there is nothing worth stealing, so those hand-offs
+ * <em>lookout</em>: on a P whose Gs do little but hand off to one another there is nothing worth stealing, so those hand-offs
  * wake nobody, and the watcher checks every so often that none of them is stuck behind a busy G.
  *
  * @param <P> a processor
@@ -138,7 +138,7 @@ public final class IdleProtocol<P> extends Padded {
     /**
      * Gives up a P, if the worker has one, and sleeps.
      *
-     * @param lookoutAt when someone should check on the brisk Ps, or NEVER
+     * @param lookoutAt when someone should check on the Ps that the lookout covers, or NEVER
      * @return a P, with which the worker is spinning; or null if it has expired or has socket events and no P
      */
     public @Nullable P rest(Worker<P> worker, @Nullable P processor, long lookoutAt) {

@@ -36,8 +36,8 @@ final class Gate extends Padded {
     private int depth;
     private volatile int signals;
 
-    /** How often the M has fenced for itself. A hint for others. */
-    long fences;
+    /** How often the M has entered. A hint for others. */
+    long entries;
 
     // For the M
 
@@ -45,10 +45,8 @@ final class Gate extends Padded {
     boolean tryEnter() {
         if (Release.UNMOUNTS_FOR_CLASS_INITIALISATION) Carrier.pin(); // any first use of a class could unmount the G
         DEPTH.setOpaque(this, depth + 1);
-        if (!ProcessFence.coversAllThreads()) {
-            fences++;
-            VarHandle.fullFence();
-        }
+        entries++;
+        if (!ProcessFence.coversAllThreads()) VarHandle.fullFence();
         return signals == 0;
     }
 

@@ -139,9 +139,9 @@ public final class Machine extends Carrier {
         return cpu;
     }
 
-    /** How often it has had to fence for itself at its gate. A hint. */
-    public long fences() {
-        return gate.fences;
+    /** How often it has entered its gate. A hint. */
+    public long gateEntries() {
+        return gate.entries;
     }
 
     /** A linear congruential generator, of which only the high bits are any good. */
@@ -404,7 +404,7 @@ public final class Machine extends Carrier {
         if (Groups.areInUse()) meter.settle(cpuTime());
         Processor granted = idle.rest(worker, p, p == null ? NEVER : finder.nextLookout());
         if (granted != null) attach(granted);
-        polling.deliver();
+        finder.woke(polling.deliver());
     }
 
     @Override

@@ -34,8 +34,10 @@ public interface Poller {
             return false;
         }
 
-        /** Wakes the goroutines that the last wait found ready, if any. */
-        public void deliver() {}
+        /** Wakes the goroutines that the last wait found ready. True if there were any. */
+        public boolean deliver() {
+            return false;
+        }
 
         /** Ends the thread's current or next wait, here or in {@code LockSupport.park}. */
         public void alert() {

@@ -60,7 +60,7 @@ public final class Processor extends Padded {
 
     final LocalRunQueue<Goroutine> runQueue;
     final TimerHeap<TimerHeap.Entry> timers = new TimerHeap<>();
-    final Pace pace;
+    final Grain grain;
     private final Clock clock;
     private final int id;
 
@@ -104,11 +104,14 @@ public final class Processor extends Padded {
     long ended;
     long steals;
 
+    /** Times that a running G has made another runnable. */
+    int handOffs;
+
     Processor(int id, GlobalRunQueue<Goroutine> overflow, Clock clock) {
         this.id = id;
         this.clock = clock;
         this.runQueue = new LocalRunQueue<>(LocalRunQueue.CAPACITY, overflow);
-        this.pace = new Pace(runQueue);
+        this.grain = new Grain(runQueue);
     }
 
     public int id() {
@@ -183,7 +186,7 @@ public final class Processor extends Padded {
     void release() {
         moveTo(State.FREE);
         owner = null;
-        pace.forget();
+        grain.forget();
     }
 
     boolean isRetired() {
@@ -203,7 +206,7 @@ public final class Processor extends Padded {
     /** True if there is a timer to announce. */
     boolean countDispatch() {
         dispatches++;
-        pace.dispatches++;
+
         if (!hasUnannouncedTimer) return false;
         hasUnannouncedTimer = false;
         return true;

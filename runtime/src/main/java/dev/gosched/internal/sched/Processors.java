@@ -65,14 +65,14 @@ final class Processors {
     /** Whether any P's own queue holds something; if so asked, leaving aside what the lookout covers. */
     boolean anyHasWork(boolean besidesLookout) {
         for (Processor p : active.array) {
-            if (!p.runQueue.isEmpty() && !(besidesLookout && p.pace.isKeepingUp())) return true;
+            if (!p.runQueue.isEmpty() && !(besidesLookout && p.grain.staysTogether())) return true;
         }
         return false;
     }
 
-    boolean anyIsBrisk() {
+    boolean anyIsFine() {
         for (Processor p : active.array) {
-            if (p.pace.isBrisk()) return true;
+            if (p.grain.isFine()) return true;
         }
         return false;
     }

@@ -57,9 +57,9 @@ final class RunQueues {
         if (listener != null) listener.queued(g, p, true, cause);
         Goroutine displaced = p.runQueue.pushNext(g);
         if (displaced != null && listener != null) listener.queued(displaced, p, false, Cause.DISPLACED);
-        p.pace.handOffs++;
+        p.handOffs++;
         // The push fenced after filling runnext, which an M that is giving up also looks at.
-        if (p.pace.isKeepingUp()) idle.wakeUnlessLookingOut();
+        if (p.grain.staysTogether()) idle.wakeUnlessLookingOut();
         else idle.wake();
     }
 

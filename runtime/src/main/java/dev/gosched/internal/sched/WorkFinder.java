@@ -9,8 +9,17 @@ import org.jspecify.annotations.Nullable;
 
 /** An M's search for the next goroutine. It runs inside the M's gate, and may end with the P given away or lost. */
 final class WorkFinder {
-    private static final int STEAL_ROUNDS = 4;
-    private static final int PAUSES_BETWEEN_LOOKS = 32;
+    // A G that has woken another often parks within this time, and the other is then best run where it is.
+    private static final long RUNNEXT_GRACE_NANOS = 300;
+    // An M spins for work for between these times. The longest is about what it costs to sleep and be woken.
+    private static final long MIN_SPIN_NANOS = 4_000;
+    private static final long MAX_SPIN_NANOS = 100_000;
+    // With no P busy, work can come only from threads that may need this core.
+    private static final long MAX_LONELY_SPIN_NANOS = 10_000;
+    // How long a thief puts off stealing from a P whose grain it does not know yet.
+    private static final long MAX_DOUBT_NANOS = 10_000;
+    private static final int CORES = Runtime.getRuntime().availableProcessors();
+    private static final int PAUSES_BETWEEN_LOOKS = 4;
     private static final long MIN_LOOKOUT_NANOS = 50_000;
     private static final long MAX_LOOKOUT_NANOS = 1_000_000;
     // Few enough that the woken Gs are still in the cache when they run.
@@ -25,6 +34,10 @@ final class WorkFinder {
     private final Processors processors;
     private final Preemptor preemptor;
     private long lookoutInterval = MIN_LOOKOUT_NANOS;
+    private long spinNanos = MIN_SPIN_NANOS;
+    private long gaveUpAt;
+    private boolean mayGetWork;
+    private boolean isUndecided;
 
     WorkFinder(Machine.Entry inside, IdleProtocol.Worker<Processor> worker) {
         this.inside = inside;
@@ -115,47 +128,82 @@ final class WorkFinder {
 
     // Stealing
 
+    /** Spins for work. It keeps on for longer if that would have spared it its last sleep. */
     private @Nullable Goroutine steal(Processor p) {
         Processors.Active all = processors.active();
         int procs = all.array().length;
         if (procs == 1 || !idle.startSpinning(worker, procs)) return null;
-        for (int round = 1; round <= STEAL_ROUNDS; round++) {
+        long start = scheduler.now();
+        for (long now = start; ; now = scheduler.now()) {
+            mayGetWork = false;
+            isUndecided = false;
             int random = m.random(Integer.MAX_VALUE);
             for (int step = 0; step < procs; step++) {
                 Processor victim = all.array()[all.order().visit(random, step)];
-                Goroutine g = victim == p ? null : stealFrom(victim, p, round);
-                if (g != null && !victim.pace.isBrisk()) lookoutInterval = MIN_LOOKOUT_NANOS;
+                Goroutine g = victim == p ? null : stealFrom(victim, p, now, now - start < MAX_DOUBT_NANOS);
                 if (g != null || !holds(p)) return g;
             }
-            for (int i = 0; i < PAUSES_BETWEEN_LOOKS && queues.globalSize() == 0; i++) Thread.onSpinWait();
             Goroutine g = takeGlobalShare(p);
+            if (g == null && now - start > MAX_LONELY_SPIN_NANOS) g = pollSockets(p);
             if (g != null) return g;
+            long patience = preemptor.hasWork()
+                    ? 0
+                    : procs > CORES
+                            ? MIN_SPIN_NANOS
+                            : mayGetWork ? spinNanos : Math.min(spinNanos, MAX_LONELY_SPIN_NANOS);
+            if ((now - start >= patience && !isUndecided) || p.hasRequests() || p.nextTimer() <= now) {
+                gaveUpAt = now;
+                return runAnyDueTimers(all, p);
+            }
+            for (int i = 0; i < PAUSES_BETWEEN_LOOKS; i++) Thread.onSpinWait();
         }
-        return null;
     }
 
-    private @Nullable Goroutine stealFrom(Processor victim, Processor p, int round) {
-        Goroutine g = takeFrom(victim, p, round);
-        if (g == null) return round == STEAL_ROUNDS ? runDueTimers(p, victim) : null;
+    /** The M has been woken. Spinning for sockets would only take CPU time from their peers. */
+    void woke(boolean forSockets) {
+        boolean tooSoon =
+                !forSockets && scheduler.now() - gaveUpAt < 2 * MAX_SPIN_NANOS && lookoutInterval == MIN_LOOKOUT_NANOS;
+        spinNanos = Math.clamp(tooSoon ? 2 * spinNanos : spinNanos / 2, MIN_SPIN_NANOS, MAX_SPIN_NANOS);
+    }
+
+    private @Nullable Goroutine runAnyDueTimers(Processors.Active all, Processor p) {
+        Goroutine g = null;
+        for (int i = 0; i < all.array().length && g == null && holds(p); i++) g = runDueTimers(p, all.array()[i]);
+        return g;
+    }
+
+    private @Nullable Goroutine stealFrom(Processor victim, Processor p, long now, boolean mayDoubt) {
+        Goroutine g = takeFrom(victim, p, now, mayDoubt);
+        if (g == null) return null;
+        if (!victim.grain.isFine()) lookoutInterval = MIN_LOOKOUT_NANOS;
         p.steals++;
         queues.reportSteal(p, victim, g);
         return p.inNewSlice(g);
     }
 
-    /** Takes from the victim's ring, and in the last round from its {@code runnext}, unless it is better left alone. */
-    private @Nullable Goroutine takeFrom(Processor victim, Processor p, int round) {
-        boolean offers = victim.queued() > 0 || (round == STEAL_ROUNDS && victim.runQueue.hasNext());
-        if (victim.owner() != null && (victim.pace.isBrisk() ? round == 1 : offers)) victim.pace.observe();
-        if (victim.pace.isKeepingUp())
-            return victim.pace.isOverdue() ? p.runQueue.stealHalfFrom(victim.runQueue) : null;
-        if (!offers) return null;
+    /** Takes half of the victim's ring, or else its {@code runnext}, unless its goroutines are better left together. */
+    private @Nullable Goroutine takeFrom(Processor victim, Processor p, long now, boolean mayDoubt) {
+        Machine owner = victim.owner();
+        Grain grain = victim.grain;
+        if (owner != null) {
+            if (grain.isDueALook(now)) grain.look(now, owner, owner.gateEntries(), victim.handOffs);
+            if (mayDoubt && !grain.isKnown(now)) {
+                isUndecided |= victim.waiting() > 0 || !preemptor.hasWork();
+                return null;
+            }
+            if (grain.staysTogether()) return grain.isOverdue(now) ? p.runQueue.stealHalfFrom(victim.runQueue) : null;
+            mayGetWork = true;
+        }
         Goroutine g = p.runQueue.stealHalfFrom(victim.runQueue);
-        return g == null && round == STEAL_ROUNDS ? victim.runQueue.pollNext() : g;
+        if (g != null || !victim.runQueue.hasNext()) return g;
+        long dispatches = victim.dispatches();
+        while (owner != null && scheduler.now() - now < RUNNEXT_GRACE_NANOS) Thread.onSpinWait();
+        return victim.dispatches() == dispatches ? victim.runQueue.pollNext() : null;
     }
 
-    /** When to look at the brisk Ps again, or NEVER if there is none. */
+    /** When to look at the Ps with fine work again, or NEVER if there is none. */
     long nextLookout() {
-        if (!processors.anyIsBrisk()) {
+        if (!processors.anyIsFine()) {
             lookoutInterval = MIN_LOOKOUT_NANOS;
             return NEVER;
         }
