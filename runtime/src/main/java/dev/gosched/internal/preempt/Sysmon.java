@@ -22,6 +22,9 @@ final class Sysmon implements Runnable {
     // It takes two looks to tell that an M is stuck, so the second comes sooner when the last P has just been taken.
     private static final long ALERTED_PERIOD = 250_000;
 
+    // Waking from a deep sleep costs more than a few long ones do.
+    private static final int PAUSES_BEFORE_DEEP_SLEEP = 5;
+
     private enum Sleep {
         SHORT,
         /** Ends when the last idle P is taken. */
@@ -39,6 +42,7 @@ final class Sysmon implements Runnable {
     private volatile Sleep sleep = Sleep.SHORT;
     private volatile boolean wasSaturated;
     private volatile boolean wasBusy;
+    private long quietPauses;
 
     Sysmon(Scheduler scheduler, @Nullable Netpoller netpoller, Preemption jobs, Freezer freezer) {
         this.scheduler = scheduler;
@@ -113,7 +117,8 @@ final class Sysmon implements Runnable {
     /** True if {@link #becameBusy} ended the pause. */
     private boolean pause(long period, long dueAt) {
         boolean saturated = wasSaturated;
-        boolean busy = wasBusy;
+        if (wasBusy) quietPauses = 0;
+        boolean busy = quietPauses++ < PAUSES_BEFORE_DEEP_SLEEP;
         wasSaturated = false;
         wasBusy = false;
         long nanos = Math.min(MAX_PERIOD, Math.max(dueAt - scheduler.now(), MIN_PERIOD));

@@ -8,22 +8,26 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The unbounded FIFO that all Ps share. Its links are in its items, so adding needs no memory and a wake-up cannot fail. An
- * item that is here already keeps its place, which serves as well as a second entry would.
+ * The unbounded FIFO that all Ps share. It is a list of short arrays, which a collector copies far faster than a long chain
+ * of items. Adding never fails, so neither can a wake-up: with no memory for another array, an item is its own link.
  */
 @SuppressWarnings({"NonAtomicVolatileUpdate", "unchecked"}) // the size is written under the lock, and every item is a T
 public final class GlobalRunQueue<T extends GlobalRunQueue.Item> extends Padded {
     private static final VarHandle SIZE = Handles.field(MethodHandles.lookup(), "size", int.class);
 
+    private static final int SEGMENT_LENGTH = 128;
+
     /** Something that can be queued. */
     public abstract static class Item {
-        // Null unless it is queued. The last one leads to itself.
+        // Null unless it is queued for want of memory. The last such item leads to itself.
         private @Nullable Item next;
     }
 
     private final SpinLock lock = new SpinLock();
-    private @Nullable Item first;
-    private @Nullable Item last;
+    private Segment first = new Segment();
+    private Segment last = first;
+    private @Nullable Item firstLinked;
+    private @Nullable Item lastLinked;
     private volatile int size;
     private int departures;
 
@@ -33,7 +37,7 @@ public final class GlobalRunQueue<T extends GlobalRunQueue.Item> extends Padded 
     /** Adds with a full fence. */
     public void add(T item) {
         lock.acquire();
-        size = size + link(item);
+        size = size + append(item);
         lock.release();
     }
 
@@ -43,7 +47,7 @@ public final class GlobalRunQueue<T extends GlobalRunQueue.Item> extends Padded 
         for (int i = 0; observer != null && i < count; i++) observer.accept(ring.taken(position + i));
         lock.acquire();
         int added = 0;
-        for (int i = 0; i < count; i++) added += link(ring.taken(position + i));
+        for (int i = 0; i < count; i++) added += append(ring.taken(position + i));
         size = size + added;
         lock.release();
     }
@@ -75,7 +79,12 @@ public final class GlobalRunQueue<T extends GlobalRunQueue.Item> extends Padded 
     public void copyTo(List<T> items) {
         lock.acquire();
         try {
-            for (Item item = first; item != null; item = item == last ? null : item.next) items.add((T) item);
+            for (Item item = firstLinked; item != null; item = item == lastLinked ? null : item.next)
+                items.add((T) item);
+            for (Segment segment = first; segment != null; segment = segment.next) {
+                for (int i = segment.start; i < segment.end; i++)
+                    items.add((T) Objects.requireNonNull(segment.items[i]));
+            }
         } finally {
             lock.release();
         }
@@ -95,21 +104,56 @@ public final class GlobalRunQueue<T extends GlobalRunQueue.Item> extends Padded 
     }
 
     /** Returns how many it added. */
+    private int append(Item item) {
+        if (last.end == SEGMENT_LENGTH) {
+            try {
+                if (firstLinked != null) return link(item); // each further attempt would cost a full collection
+                last = last.next = new Segment();
+            } catch (OutOfMemoryError e) {
+                return link(item);
+            }
+        }
+        last.items[last.end++] = item;
+        return 1;
+    }
+
+    /** An item that is linked already keeps its place, which serves as well as a second entry would. */
     private int link(Item item) {
         if (item.next != null) return 0;
         item.next = item;
-        if (last != null) last.next = item;
-        else first = item;
-        last = item;
+        if (lastLinked != null) lastLinked.next = item;
+        else firstLinked = item;
+        lastLinked = item;
         return 1;
     }
 
     private T removeFirst() {
-        Item item = Objects.requireNonNull(first);
-        if (item == last) last = null;
-        first = last == null ? null : item.next;
-        item.next = null;
         departures++;
+        if (first.start == SEGMENT_LENGTH && first.next != null) {
+            Segment drained = first;
+            first = first.next;
+            drained.next = null; // a dead segment in the old generation would keep every later one alive
+        }
+        if (first.start == first.end) return removeLinked();
+        Item item = first.items[first.start];
+        first.items[first.start++] = null;
+        return (T) Objects.requireNonNull(item);
+    }
+
+    private T removeLinked() {
+        Item item = Objects.requireNonNull(firstLinked);
+        if (item == lastLinked) lastLinked = null;
+        firstLinked = lastLinked == null ? null : item.next;
+        item.next = null;
         return (T) item;
+    }
+
+    private static final class Segment {
+        final @Nullable Item[] items = new Item[SEGMENT_LENGTH];
+        int start;
+        int end;
+
+        @Nullable
+        Segment next;
     }
 }

@@ -46,7 +46,7 @@ public final class IdleProtocol<P> extends Padded {
         /** Ends the current or next wait of a worker, wherever it waits. */
         void alert(Worker<P> worker);
 
-        /** A P has left the idle list; {@code last} if none remains. */
+        /** A P has left the idle list. The flag is set once the last one has, and has found work. */
         void becameBusy(boolean last);
     }
 
@@ -132,6 +132,7 @@ public final class IdleProtocol<P> extends Padded {
     public void stopSpinning(Worker<P> worker) {
         worker.spinning = false;
         SPINNING.getAndAdd(this, -1);
+        if (idleCount == 0) host.becameBusy(true);
         lookAgain(null);
     }
 
@@ -142,8 +143,15 @@ public final class IdleProtocol<P> extends Padded {
      * @return a P, with which the worker is spinning; or null if it has expired or has socket events and no P
      */
     public @Nullable P rest(Worker<P> worker, @Nullable P processor, long lookoutAt) {
+        long nextTimer = watcher == null || host.isPolling() ? NEVER : host.nextTimer();
         lock.acquire();
         if (processor != null) addIdle(processor);
+        Worker<P> current = watcher;
+        if (current != null && idleCount > 0 && nextTimer < current.watchingUntil) {
+            // It would have to be woken to hear of that timer, so it sleeps on and this worker watches instead.
+            addSleeper(current);
+            watcher = null;
+        }
         if (watcher == null && idleCount > 0) {
             worker.watchingUntil = NEVER;
             watcher = worker;
@@ -267,7 +275,7 @@ public final class IdleProtocol<P> extends Padded {
             worker.granted = processor;
         }
         lock.release();
-        host.becameBusy(idleCount == 0);
+        host.becameBusy(false);
         if (worker == null) start(processor);
         else if (worker != self) host.alert(worker);
     }
@@ -315,7 +323,7 @@ public final class IdleProtocol<P> extends Padded {
             }
         }
         lock.release();
-        if (resumed) host.becameBusy(idleCount == 0);
+        if (resumed) host.becameBusy(false);
         return !ready || worker.granted != null;
     }
 

@@ -96,7 +96,7 @@ final class RunQueues {
     /** False if the global queue was empty. */
     boolean moveGlobalShareTo(Processor p, int procs) {
         int moved = global.moveShareTo(p.runQueue, procs);
-        if (listener != null) reportNewest(p, moved, Cause.SHARED);
+        if (listener != null && moved > 0) reportNewest(p, moved, Cause.SHARED);
         return moved > 0;
     }
 

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 /** An M's search for the next goroutine. It runs inside the M's gate, and may end with the P given away or lost. */
 final class WorkFinder {
     // A G that has woken another often parks within this time, and the other is then best run where it is.
-    private static final long RUNNEXT_GRACE_NANOS = 300;
+    private static final long RUNNEXT_GRACE_NANOS = 600;
     // An M spins for work for between these times. The longest is about what it costs to sleep and be woken.
     private static final long MIN_SPIN_NANOS = 4_000;
     private static final long MAX_SPIN_NANOS = 100_000;

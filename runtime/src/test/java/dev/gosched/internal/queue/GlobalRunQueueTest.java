@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.gosched.testing.ThreadKind;
 import dev.gosched.testing.ThreadKind.Started;
-import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -24,16 +23,6 @@ class GlobalRunQueueTest {
         assertThat(global.size()).isEqualTo(500);
         assertThat(drain(global::poll)).isEqualTo(range(0, 500));
         assertThat(global.isEmpty()).isTrue();
-    }
-
-    @Test
-    void anItemThatIsQueuedAlreadyKeepsItsPlace() {
-        List<Item> items = range(0, 3);
-        items.forEach(global::add);
-        items.reversed().forEach(global::add);
-        assertThat(drain(global::poll)).isEqualTo(items);
-        global.add(items.getLast());
-        assertThat(drain(global::poll)).containsExactly(items.getLast());
     }
 
     @ParameterizedTest
