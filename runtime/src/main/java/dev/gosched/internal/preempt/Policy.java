@@ -382,12 +382,23 @@ final class Policy {
     /** The job that the next P to come free should run. */
     @Nullable
     Job next() {
+        return next(false);
+    }
+
+    /** The same among the jobs that bring their own Ms, for when there is no other. */
+    @Nullable
+    Job nextWithThread() {
+        return next(true);
+    }
+
+    private @Nullable Job next(boolean withThread) {
         if (preempted + deferred == 0) return null;
         Job best = null;
         List<Share> active = shares.active();
         for (int i = 0; i < active.size(); i++) {
             Share share = active.get(i);
-            Job job = share.line.hasWaiting() ? share.line.next(mayAdd) : null;
+            if (!share.line.hasWaiting()) continue;
+            Job job = withThread ? share.line.nextWithThread() : share.line.next(mayAdd);
             if (job == null || (share.standing == Standing.LIMITED && !job.isWanted)) continue;
             if (best == null
                     || (job.isWanted != best.isWanted ? job.isWanted : share.virtualTime < best.share.virtualTime))

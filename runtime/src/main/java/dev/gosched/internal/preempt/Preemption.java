@@ -268,8 +268,7 @@ public final class Preemption implements Preemptor {
     boolean resumeMounted(Processor p, boolean anyJob) {
         lock.acquire();
         try {
-            Job next = policy.next();
-            if (anyJob && next != null && !next.hasThread()) next = next.share.line.nextWithThread();
+            Job next = anyJob ? policy.nextWithThread() : policy.next();
             if (!(next instanceof LiveJob job) || job.machine == null) return false;
             resumeOnItsMachine(job, p);
             return true;
