@@ -35,6 +35,7 @@ final class Line {
     private int inProgress;
     private int finite;
     private int preempted;
+    private int wanted;
     private volatile int deferred;
 
     /** The CPU time that the leading job has had since one last finished. */
@@ -93,6 +94,15 @@ final class Line {
         if (!withTurn.isEmpty()) return withTurn.first();
         if (!oldestFirst.isEmpty()) return oldestFirst.first();
         return endless.isEmpty() || (mayAdd && !backlog.isEmpty()) ? backlog.first() : endless.first();
+    }
+
+    /** The first that holds a lock which another thread wants. */
+    @Nullable
+    Job firstWanted() {
+        Job job = wanted == 0 ? null : withTurn.first();
+        while (job != null && !job.isWanted) job = withTurn.after(job);
+        if (job == null) job = oldestFirst.first();
+        return job != null && job.isWanted ? job : null;
     }
 
     /** The first that brings its own M, for when there is no other. */
@@ -189,6 +199,7 @@ final class Line {
     void setWanted(Job job, boolean wanted) {
         if (job.isWanted == wanted) return;
         job.isWanted = wanted;
+        this.wanted += wanted ? 1 : -1;
         if (job.isWaiting()) queue(job);
         else if (wanted && job.state() == State.DEFERRED) giveTurn(job);
     }

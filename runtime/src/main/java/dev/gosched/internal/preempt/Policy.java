@@ -399,6 +399,8 @@ final class Policy {
             Share share = active.get(i);
             if (!share.line.hasWaiting()) continue;
             Job job = withThread ? share.line.nextWithThread() : share.line.next(mayAdd);
+            Job holder = share.isHeld() ? share.line.firstWanted() : null;
+            if (holder != null && (!withThread || holder.hasThread())) job = holder;
             if (job == null || (share.standing == Standing.LIMITED && !job.isWanted)) continue;
             if (best == null
                     || (job.isWanted != best.isWanted ? job.isWanted : share.virtualTime < best.share.virtualTime))
@@ -467,6 +469,6 @@ final class Policy {
 
     void setWanted(Job job, boolean wanted) {
         job.share.line.setWanted(job, wanted);
-        hasWork |= wanted && job.place != null;
+        hasWork = next() != null;
     }
 }
