@@ -350,7 +350,7 @@ final class Policy {
     }
 
     private boolean outranks(Job waiting, Job running) {
-        if (waiting.state() == Job.State.DEFERRED && !mayAdd) return false;
+        if (waiting.state() == Job.State.DEFERRED && waiting.turnLeft <= 0 && !mayAdd) return false;
         if (waiting.share == running.share) return waiting.share.line.outranks(waiting, running);
         return !running.isWanted && (waiting.isWanted || shares.isBehind(waiting.share, running.share));
     }
