@@ -156,7 +156,7 @@ final class SeededTest implements Body {
         Object copy =
                 context.getExecutableInvoker().invoke(constructor, enclosing.isEmpty() ? null : enclosing.getLast());
         for (Field field : ReflectionSupport.findFields(original.getClass(), ModifierSupport::isNotStatic, TOP_DOWN)) {
-            field.setAccessible(true);
+            ReflectionSupport.makeAccessible(field); // a test's module is open to JUnit, and not to the kit
             Object value = field.get(original);
             boolean isInjected =
                     field.getType().isPrimitive() ? field.getAnnotations().length > 0 : field.get(copy) == null;

@@ -92,6 +92,25 @@ class JdkThreadsTest {
     }
 
     @Test
+    void aDaemonThatCatchesEverythingDoesNotReachTheNextSeed() {
+        Simulation.ofSeeds(3).run(() -> {
+            var ticks = new AtomicInteger();
+            Thread.ofPlatform().daemon().start(() -> {
+                while (true) {
+                    try {
+                        Thread.sleep(Duration.ofMinutes(2));
+                        ticks.incrementAndGet();
+                    } catch (Throwable ignored) {
+                        // As a careless service loop does.
+                    }
+                }
+            });
+            Thread.sleep(Duration.ofMinutes(5));
+            assertThat(ticks).hasValue(2);
+        });
+    }
+
+    @Test
     void everyKindOfPoolRunsItsTasksInside() {
         SEEDS.run(() -> {
             int seed = Simulation.seed();

@@ -13,7 +13,11 @@ final class Unwinding {
     private static final int ROUNDS_OF_FREE_RUNNING = 500;
     private static final int ROUNDS = 1000;
 
+    // An actor that catches every error in a loop would never leave the M, so each step gets only this many.
+    private static final int ERRORS_IN_A_STEP = 10;
+
     private int round = -1;
+    private int errorsLeft;
 
     boolean hasBegun() {
         return round >= 0;
@@ -43,20 +47,25 @@ final class Unwinding {
         }
         boolean isHeldBack = trial.monitors.holderOfWanted(actor) != null;
         if (isHeldBack && (actor.monitors.isInWait() || round < ROUNDS_OF_INTERRUPTS)) return;
+        errorsLeft = ERRORS_IN_A_STEP;
         if (actor.runnable) trial.resume(actor);
     }
 
     /** gosched's waits leave their queues for this error, which unlike an interrupt no retry loop expects. */
     void beforeGoschedWait() {
-        if (hasBegun()) throw new Unwind();
+        if (hasBegun()) throwUnwind();
     }
 
     void beforeJdkWait() {
-        if (round >= ROUNDS_OF_INTERRUPTS) throw new Unwind();
+        if (round >= ROUNDS_OF_INTERRUPTS) throwUnwind();
     }
 
     void beforeSwitch() {
-        if (round >= ROUNDS_OF_FREE_RUNNING) throw new Unwind();
+        if (round >= ROUNDS_OF_FREE_RUNNING) throwUnwind();
+    }
+
+    private void throwUnwind() {
+        if (errorsLeft-- > 0) throw new Unwind();
     }
 
     private static final class Unwind extends VirtualMachineError {
