@@ -187,7 +187,7 @@
             <java>
               <includes>
                 <include>src/*/java/**/*.java</include>
-                <include>examples/*.java</include>
+                <include>examples/**/*.java</include>
                 <include>checks/consumer/src/**/*.java</include>
               </includes>
               <palantirJavaFormat>
@@ -302,6 +302,14 @@
         <module>checks/servers/jetty</module>
         <module>checks/servers/spring</module>
         <module>checks/servers/tests</module>
+      </modules>
+    </profile>
+
+    <!-- The test kit beside Fray and Lincheck, for checks/compare/run. -->
+    <profile>
+      <id>compare</id>
+      <modules>
+        <module>checks/compare</module>
       </modules>
     </profile>
 
