@@ -26,6 +26,7 @@ final class Enforcer {
     private final long slice;
     private final ArrayList<LiveJob> unfrozen = new ArrayList<>();
     private boolean hasPreempted;
+    private boolean wasNeeded;
 
     Enforcer(Scheduler scheduler, Preemption jobs, Observer observer, Freezer freezer) {
         this.observer = observer;
@@ -40,9 +41,11 @@ final class Enforcer {
         if (seen.spareThreads == 0) resumeJobsOnIdlePs();
         boolean handedOff = false;
         hasPreempted = false;
+        wasNeeded = seen.screens;
         if (seen.defersQueued) deferQueued(seen);
         for (Watched view : observer.processors()) {
             makeRequests(seen, view);
+            wasNeeded |= view.job != null || view.action != Action.NONE;
             if (view.action != Action.NONE) handedOff |= act(view, seen.now);
         }
         freezeWaitingJobs(seen.now);
@@ -52,6 +55,11 @@ final class Enforcer {
     /** When the policy, or a job that has just been preempted and may have to be frozen, needs the next pass. */
     long nextPass(Observation seen) {
         return hasPreempted ? Math.min(seen.nextPass, seen.now + 2 * GRACE_NANOS) : seen.nextPass;
+    }
+
+    /** Whether the last pass met a job, a backlog or a blocked M. */
+    boolean wasNeeded() {
+        return wasNeeded;
     }
 
     private void makeRequests(Observation seen, Watched view) {

@@ -25,6 +25,10 @@ final class Sysmon implements Runnable {
     // Waking from a deep sleep costs more than a few long ones do.
     private static final int PAUSES_BEFORE_DEEP_SLEEP = 5;
 
+    // Each look takes a core from an M, so they come less often once this many in a row have found only short work.
+    private static final int LOOKS_UNTIL_CALM = 200;
+    private static final int CALM_FACTOR = 4;
+
     private enum Sleep {
         SHORT,
         /** Ends when the last idle P is taken. */
@@ -43,6 +47,7 @@ final class Sysmon implements Runnable {
     private volatile boolean wasSaturated;
     private volatile boolean wasBusy;
     private long quietPauses;
+    private long calmLooks;
 
     Sysmon(Scheduler scheduler, @Nullable Netpoller netpoller, Preemption jobs, Freezer freezer) {
         this.scheduler = scheduler;
@@ -101,6 +106,7 @@ final class Sysmon implements Runnable {
                     handedOff = enforcer.act(seen);
                     for (Machine m : observer.computingWithNoP(now)) enforcer.bringBack(m, now);
                     holders.startIfNeeded();
+                    if (enforcer.wasNeeded()) calmLooks = 0;
                     lastPass = now;
                     quietUntil = seen.leavesShortWork && !handedOff ? now + slice / 5 : 0;
                     nextPass = enforcer.nextPass(seen);
@@ -131,11 +137,13 @@ final class Sysmon implements Runnable {
         saturated |= idleProcs == 0 || (jobs.hasGroups() && idleProcs < scheduler.procs());
         if (saturated) {
             sleep = Sleep.SHORT;
+            if (calmLooks++ >= LOOKS_UNTIL_CALM) saturatedPeriod *= CALM_FACTOR;
             nanos = Math.min(nanos, Math.min(period, saturatedPeriod));
         } else if (sleep == Sleep.DEEP) {
             if (idleProcs >= scheduler.procs() && !scheduler.needsMachine() && dueAt == NEVER && lateWakeUps.isEmpty())
                 nanos = scheduler.settings().idleTimeout();
             else sleep = Sleep.LONG;
+            calmLooks = 0;
         }
         Thread.interrupted();
         LockSupport.parkNanos(nanos);
