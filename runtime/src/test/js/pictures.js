@@ -2,53 +2,59 @@
 
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
-import { drawn, launch, open, record, root } from "./support.js";
+import { browsers, record, root, Tab } from "./support.js";
 
 // Neither the optimizing compiler nor the browser may compete with the program for its cores.
 const scenes = ["stealing", "hand-off", "preemption"];
-const traceOf = (...some) => record("--procs", "2", "-J-XX:TieredStopAtLevel=1", "examples/Tour.java", ...some);
-const files = scenes.map((scene) => traceOf(scene));
-const wholeTour = traceOf();
-const browser = await launch();
+const traceOf = (name, ...some) =>
+  record(`${name}.html`, "--procs", "2", "-J-XX:TieredStopAtLevel=1", "examples/Tour.java", ...some);
+const traces = scenes.map((scene) => traceOf(scene, scene));
+const wholeTour = traceOf("tour");
+const browser = await browsers.Chromium();
+const tab = await Tab.open(browser);
 
-/** Shows the time from the start of the first goroutine after main. @param {string} file */
-async function tour(file, width, height) {
-  const { page } = await open(browser, file, { viewport: { width, height }, deviceScaleFactor: 1.5 });
-  await page.evaluate(() => {
+/** Shows the time from the start of the first goroutine after main. */
+async function visit(trace, view, width, height) {
+  await tab.visit(trace, { view, width, height, deviceScaleFactor: 1.5 });
+  await tab.run(() => {
     const start = app.trace.time[app.trace.firstMove[1]] - 1e6;
     app.timeline.show(start, app.trace.time.at(-1) + 1e6 - start);
   });
-  return page;
 }
 
-/** @param {import("playwright-core").Page} page @param {string} selector @param {string} name */
-async function save(page, selector, name) {
+/** @param {string} selector @param {string} name */
+async function save(selector, name) {
   const path = join(root, "docs/images", `${name}.png`);
-  await drawn(page);
-  await page.locator(selector).screenshot({ path });
+  await tab.mouse.move(0, 0);
+  await tab.drawn();
+  await (await tab.page.$(selector)).screenshot({ path, captureBeyondViewport: false });
   execFileSync("pngquant", ["--force", "--nofs", "--strip", "--output", path, "128", path]);
 }
 
-/** Takes the replay into a steal of several Gs. @param {import("playwright-core").Page} page */
-function goToSteal(page) {
-  return page.evaluate(() => {
-    const { trace, lanes, focus } = app;
-    const large = lanes.arrows.steal.find((step) => trace.kind[step + 2] === Kind.LOCAL_QUEUE);
-    focus.goTo((large ?? lanes.arrows.steal[0]) + 2, "stay");
+/** Takes the replay into the largest steal. */
+function goToSteal() {
+  return tab.run(() => {
+    const [[step, count]] = [...app.lanes.stolen].sort((a, b) => b[1] - a[1]);
+    app.focus.goTo(step + Math.min(count, 2), "stay");
   });
 }
 
 for (const [i, scene] of scenes.entries()) {
-  const page = await tour(files[i], 1000, 900);
-  await page.setChecked("#show-wake", scene !== "stealing");
-  await save(page, "#lanes", scene);
-  if (scene !== "stealing") continue;
-  await page.setViewportSize({ width: 1240, height: 620 });
-  await goToSteal(page);
-  await save(page, "#replay-pane", "replay");
+  await visit(traces[i], "timeline", 1370, 900);
+  if (scene === "stealing") await tab.click("#show-wake");
+  await save("#lanes", scene);
 }
 
-const page = await tour(wholeTour, 1280, 750);
-await goToSteal(page);
-await save(page, "body", "trace");
+await visit(traces[0], "timeline", 1370, 680);
+await goToSteal();
+await save("#replay-pane", "replay");
+
+await visit(wholeTour, "summary", 1370, 800);
+await tab.fill("#grouping", "name");
+await tab.run(() => app.focus.choose([...app.trace.id.keys()].find((g) => app.trace.name(g) === "consumer")));
+await save("body", "summary");
+await tab.click("#to-timeline");
+await tab.run(() => app.focus.choose(NONE));
+await goToSteal();
+await save("body", "trace");
 await browser.close();

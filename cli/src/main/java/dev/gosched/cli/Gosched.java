@@ -16,6 +16,7 @@ import picocli.CommandLine.ParameterException;
             RunCommand.class,
             WatchCommand.Dump.class,
             WatchCommand.Top.class,
+            TraceCommand.class,
             BenchModuleCommand.Bench.class,
             BenchModuleCommand.Stress.class
         })

@@ -16,6 +16,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Duration;
+import java.util.function.Consumer;
 
 /**
  * A running program that is asked about its scheduler. It gets no signal and opens no port: we listen on a Unix socket named
@@ -77,18 +78,31 @@ final class Target implements AutoCloseable {
 
     String ask(String request) throws Unanswered {
         StringBuilder answer = new StringBuilder();
+        ask(request, line -> answer.append(line).append('\n'));
+        return answer.toString();
+    }
+
+    /** For an answer that may be too large to hold. */
+    void ask(String request, Consumer<String> lines) throws Unanswered {
         try {
             channel.write(ByteBuffer.wrap((request + "\n").getBytes(UTF_8)));
-            for (String line;
-                    (line = answers.readLine()) != null;
-                    answer.append(line).append('\n')) {
-                if (line.equals("\0")) return answer.toString();
+            for (String line; (line = answers.readLine()) != null; lines.accept(line)) {
+                if (line.equals("\0")) return;
                 if (line.startsWith("\0")) throw new Unanswered("process " + pid + " refused: " + line.substring(1));
             }
         } catch (IOException hungUp) {
             // The same as an end of input.
         }
         throw new Unanswered("process " + pid + " has ended");
+    }
+
+    /** Returns early if the program ends. */
+    void letRun(Duration time) throws IOException {
+        try (var selector = Selector.open()) {
+            channel.configureBlocking(false).register(selector, SelectionKey.OP_READ);
+            selector.select(time.toMillis());
+        }
+        channel.configureBlocking(true);
     }
 
     @Override

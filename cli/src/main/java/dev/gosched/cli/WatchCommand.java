@@ -27,15 +27,15 @@ abstract class WatchCommand implements Callable<Integer> {
 
     abstract void check();
 
-    abstract void watch(Target target) throws Target.Unanswered;
+    abstract void watch(Target target) throws Target.Unanswered, IOException;
 
     @Override
-    public final Integer call() throws IOException {
+    public final Integer call() {
         check();
         try (Target target = Target.call(pid)) {
             watch(target);
             return ExitCode.OK;
-        } catch (Target.Unanswered e) {
+        } catch (Target.Unanswered | IOException e) {
             spec.commandLine().getErr().println("gosched: " + e.getMessage());
             return ExitCode.SOFTWARE;
         }
@@ -49,6 +49,9 @@ abstract class WatchCommand implements Callable<Integer> {
         @Option(names = "--blame", description = "Instead, the code that was preempted or blocked its M.")
         boolean blame;
 
+        @Option(names = "--json", description = "Print JSON instead of text.")
+        boolean json;
+
         @Override
         void check() {
             if (leaks && blame) throw new ParameterException(spec.commandLine(), "give --leaks or --blame, not both");
@@ -56,7 +59,7 @@ abstract class WatchCommand implements Callable<Integer> {
 
         @Override
         void watch(Target target) throws Target.Unanswered {
-            System.out.print(target.ask(leaks ? "leaks" : blame ? "blame" : "dump"));
+            System.out.print(target.ask((leaks ? "leaks" : blame ? "blame" : "dump") + (json ? " json" : "")));
         }
     }
 
@@ -76,6 +79,9 @@ abstract class WatchCommand implements Callable<Integer> {
                 description = "Stop after this many screens.")
         long count = Long.MAX_VALUE;
 
+        @Option(names = "--json", description = "Print each screen as one line of JSON.")
+        boolean json;
+
         @Override
         void check() {
             if (!(delay >= 0.1 && delay <= 60)) {
@@ -89,8 +95,8 @@ abstract class WatchCommand implements Callable<Integer> {
         void watch(Target target) throws Target.Unanswered {
             boolean onTerminal = System.console() != null;
             for (long shown = 0; shown < count && !System.out.checkError(); shown++) {
-                String screen = target.ask("top " + Math.round(delay * 1e9));
-                System.out.print((onTerminal ? CLEAR_SCREEN : shown > 0 ? "\n" : "") + screen);
+                String screen = target.ask((json ? "top json " : "top ") + Math.round(delay * 1e9));
+                System.out.print((json ? "" : onTerminal ? CLEAR_SCREEN : shown > 0 ? "\n" : "") + screen);
             }
         }
     }

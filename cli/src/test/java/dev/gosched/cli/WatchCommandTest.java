@@ -2,6 +2,10 @@ package dev.gosched.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.gson.GsonBuilder;
+import com.google.gson.JsonElement;
+import com.google.gson.JsonObject;
+import com.google.gson.Strictness;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -82,6 +86,52 @@ class WatchCommandTest {
     }
 
     @Test
+    void dumpAndTopSpeakJson() throws Exception {
+        JsonObject dump = json(output("dump", "--json", pid)).getAsJsonObject();
+        JsonObject largest = dump.getAsJsonArray("groups").get(0).getAsJsonObject();
+        assertThat(dump.get("goroutines").getAsInt()).isEqualTo(103);
+        assertThat(largest.get("waitReason").getAsString()).isEqualTo("chan receive");
+        assertThat(largest.getAsJsonArray("goroutines")).hasSize(100);
+        assertThat(largest.getAsJsonArray("stack").toString()).contains("(Program.java:7)");
+
+        List<String> screens =
+                output("top", "--json", "-n", "2", "-d", "0.1", pid).lines().toList();
+        assertThat(screens).hasSize(2).allSatisfy(line -> {
+            JsonObject screen = json(line).getAsJsonObject();
+            assertThat(screen.get("goroutines").getAsInt()).isEqualTo(103);
+            assertThat(screen.getAsJsonArray("processors")).hasSize(3);
+            assertThat(screen.getAsJsonArray("stalls").toString()).contains("Program.readInput");
+        });
+    }
+
+    @Test
+    void traceRecordsAProgramThatHadNoFlag() throws Exception {
+        assertThat(output("trace", "--seconds", "0.2", "--output", "live.json", pid))
+                .isEqualTo("wrote live.json");
+        var entries = json(Files.readString(directory.resolve("live.json")))
+                .getAsJsonObject()
+                .getAsJsonArray("traceEvents");
+        assertThat(entries.asList())
+                .map(entry -> entry.getAsJsonObject().get("name").getAsString())
+                .anyMatch(name -> name.matches("never woke: G\\d+ forgotten"))
+                .filteredOn(name -> name.startsWith("never woke"))
+                .hasSizeBetween(101, 102);
+
+        assertThat(output("trace", "-s", "0.1", pid)).isEqualTo("wrote trace.html");
+        assertThat(directory.resolve("trace.html"))
+                .content()
+                .contains("\"procs\":3,", "\"goroutines\":103,")
+                .endsWith("</html>\n");
+    }
+
+    @Test
+    void traceRefusesBadOptionsBeforeItRecords() throws Exception {
+        assertThat(refusal("trace", "--seconds", "0", pid)).contains("--seconds must be");
+        assertThat(refusal("trace", "-o", "out.txt", pid)).contains("must be a .html or .json file");
+        assertThat(refusal("trace", "-o", "missing/out.html", pid)).contains("cannot write missing/out.html");
+    }
+
+    @Test
     void aWrongPidIsRefusedInOneLine() throws Exception {
         assertThat(refusal("dump", "2000000000")).isEqualTo("gosched: there is no process 2000000000");
         assertThat(refusal("top", "java")).contains("PID", "'java'");
@@ -98,6 +148,10 @@ class WatchCommandTest {
         } finally {
             plain.destroyForcibly();
         }
+    }
+
+    private static JsonElement json(String text) {
+        return new GsonBuilder().setStrictness(Strictness.STRICT).create().fromJson(text, JsonElement.class);
     }
 
     private static String output(String... arguments) throws Exception {

@@ -1,5 +1,8 @@
 package dev.gosched.diag;
 
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.ServiceLoader;
 
@@ -38,6 +41,19 @@ public final class Diagnostics {
     /** The code that has been preempted or has blocked its M since the start, the costliest first. */
     public static List<Stall> blame() {
         return RUNTIME.blame();
+    }
+
+    /**
+     * Records what the scheduler does for a while, as {@code gosched trace} does, and returns once the file is written.
+     * Afterwards the program runs as it did before.
+     *
+     * @param file is replaced by a page if its name ends in {@code .html} or {@code .htm}, or by Trace Event JSON if in
+     *     {@code .json}
+     * @throws IllegalArgumentException for any other name, or a length that is not positive
+     * @throws InterruptedException which ends the recording and leaves the file incomplete
+     */
+    public static void trace(Duration length, Path file) throws IOException, InterruptedException {
+        RUNTIME.trace(length, file);
     }
 
     /** The scheduler's live figures, without going through JMX. */

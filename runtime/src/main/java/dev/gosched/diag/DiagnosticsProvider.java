@@ -1,5 +1,8 @@
 package dev.gosched.diag;
 
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 
 /** The runtime's side of {@link Diagnostics}, which is what programs call. Any release may change it. */
@@ -13,4 +16,6 @@ public interface DiagnosticsProvider {
     List<Stall> blame();
 
     SchedulerMXBean scheduler();
+
+    void trace(Duration length, Path file) throws IOException, InterruptedException;
 }

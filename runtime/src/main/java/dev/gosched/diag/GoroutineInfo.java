@@ -12,10 +12,17 @@ import org.jspecify.annotations.Nullable;
  * @param name the name of its thread, which is empty unless the program has set it
  * @param waitReason in Go's words, such as {@code chan receive}; empty unless it is waiting
  * @param waited for how long it has been waiting, to within some milliseconds; zero if it is not, or is pinned to its M
+ * @param ran for how long it has been on its M, whether running, preempted or blocked there; zero if it is on none
  * @param stack innermost first, without the scheduler's own frames; empty if it has not started
  */
 public record GoroutineInfo(
-        long id, String name, State state, String waitReason, Duration waited, List<StackTraceElement> stack) {
+        long id,
+        String name,
+        State state,
+        String waitReason,
+        Duration waited,
+        Duration ran,
+        List<StackTraceElement> stack) {
 
     /** Where a goroutine stands with the scheduler. */
     public enum State {

@@ -12,6 +12,7 @@ import java.lang.management.ManagementFactory;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
 import javax.management.JMX;
 import javax.management.ObjectName;
 import jdk.jfr.consumer.RecordedEvent;
@@ -22,6 +23,11 @@ class LiveTest {
     @Test
     void blameNamesTheHogAndTheBlockedCall() {
         ChildJvm.of(Culprits.class).flags("-Dgosched.procs=1").run().succeeded();
+    }
+
+    @Test
+    void aRunawayRegexIsChargedAllItsTimeAndShowsTheProgramsFrames() {
+        ChildJvm.of(Runaway.class).flags("-Dgosched.procs=1").run().succeeded();
     }
 
     @Test
@@ -122,6 +128,42 @@ class LiveTest {
             Await.until("a hog waits", () -> Diagnostics.dump().stream().anyMatch(g -> g.state() == State.PREEMPTED));
             assertThat(stall(Stall.Kind.BLOCKED, "blockOn").orElseThrow().total())
                     .isLessThan(elapsed);
+        }
+    }
+
+    /** Others need the P only at first, so the regex is preempted then and never again. */
+    static final class Runaway {
+        public static void main(String[] args) {
+            var started = new CountDownLatch(1);
+            long start = System.nanoTime();
+            go(() -> {
+                started.countDown();
+                search();
+            });
+            Await.until("it is blamed", () -> {
+                if (started.getCount() == 0) Go.async(() -> 1).await();
+                return stall(Stall.Kind.PREEMPTED, "search").isPresent();
+            });
+            Duration atFirst =
+                    stall(Stall.Kind.PREEMPTED, "search").orElseThrow().total();
+            Await.until("the charge grows", () -> {
+                Stall stall = stall(Stall.Kind.PREEMPTED, "search").orElseThrow();
+                return stall.total().minus(atFirst).toMillis() >= 300;
+            });
+
+            GoroutineInfo regex = Diagnostics.dump().getFirst();
+            Duration charged =
+                    stall(Stall.Kind.PREEMPTED, "search").orElseThrow().total();
+            Duration elapsed = Duration.ofNanos(System.nanoTime() - start);
+            assertThat(charged).isLessThan(elapsed);
+            assertThat(regex.ran()).isBetween(Duration.ofMillis(300), elapsed);
+            assertThat(Diagnostics.dumpText())
+                    .containsPattern("goroutine \\d+ \\[(running|syscall), [\\d.]+m?s]")
+                    .contains("Pattern$", "more frames", "Runaway.search");
+        }
+
+        private static boolean search() {
+            return ("a".repeat(80) + "!").matches("((a+)+)+\\1b");
         }
     }
 

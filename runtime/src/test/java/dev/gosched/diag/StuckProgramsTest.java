@@ -20,6 +20,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Executors;
@@ -54,6 +55,11 @@ class StuckProgramsTest {
     @Test
     void plainVirtualThreadsLeakToo() {
         inChild(PlainLeaks.class);
+    }
+
+    @Test
+    void anExecutorsThreadsLeakTooAndTheCheckLosesNoneOfItsTasks() {
+        inChild(ExecutorLeaks.class);
     }
 
     @Test
@@ -206,6 +212,50 @@ class StuckProgramsTest {
             held.send(1);
             held.send(2);
             executor.close();
+        }
+    }
+
+    static final class ExecutorLeaks {
+        private static final Chan<Integer> WORK = Chan.unbuffered();
+
+        public static void main(String[] args) {
+            Assembly.startAsJdkDefault();
+            Chan<Integer> held = Chan.unbuffered();
+            var executor = Executors.newVirtualThreadPerTaskExecutor();
+            executor.execute(held::receive);
+            executor.execute(() -> {
+                Thread.currentThread().setName("leaked");
+                new CompletableFuture<Void>().join();
+            });
+            Await.until("the leak is found", () -> !Diagnostics.leaks().isEmpty());
+
+            var stop = new AtomicBoolean();
+            var driver = CompletableFuture.runAsync(() -> {
+                while (!stop.get()) {
+                    var interrupted = new AtomicInteger();
+                    try (var brief = Executors.newVirtualThreadPerTaskExecutor()) {
+                        for (int i = 0; i < 20; i++) {
+                            brief.execute(() -> {
+                                try {
+                                    WORK.receive();
+                                } catch (CancellationException e) {
+                                    interrupted.incrementAndGet();
+                                }
+                            });
+                        }
+                        for (int i = 0; i < 10; i++) WORK.send(i);
+                        brief.shutdownNow();
+                    }
+                    assertThat(interrupted).hasValue(10);
+                }
+            });
+            for (int i = 0; i < 20; i++) {
+                assertThat(Diagnostics.leaks()).map(GoroutineInfo::name).containsExactly("leaked");
+            }
+            stop.set(true);
+            driver.join();
+            held.send(1);
+            assertThat(executor.isTerminated()).isFalse();
         }
     }
 

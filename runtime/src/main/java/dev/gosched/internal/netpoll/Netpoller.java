@@ -69,6 +69,7 @@ public final class Netpoller implements Poller, PollerHook.Waits {
     @SuppressWarnings("NullAway") // the hook is installed after the set is made, and serves only fibers
     public void begin(int fd, boolean forWriting) throws IOException {
         descriptors.get(fd).await(epoll, Fiber.current(), forWriting);
+        Fiber.current().awaitsSocket = true;
         if (inUse != null) return;
         inUse = epoll;
         try (Machine.Entry _ = Machine.enter()) {
@@ -77,7 +78,9 @@ public final class Netpoller implements Poller, PollerHook.Waits {
     }
 
     @Override
+    @SuppressWarnings("NullAway") // as above
     public void end(int fd, boolean forWriting) {
+        Fiber.current().awaitsSocket = false;
         descriptors.get(fd).stopWaiting(forWriting);
     }
 

@@ -5,6 +5,9 @@ import dev.gosched.diag.GoroutineInfo;
 import dev.gosched.diag.SchedulerMXBean;
 import dev.gosched.diag.Stall;
 import dev.gosched.internal.sched.Scheduler;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 
 /** Answers the public diagnostics. A subclass says which scheduler they are about. */
@@ -23,7 +26,7 @@ public abstract class Answers implements DiagnosticsProvider {
 
     @Override
     public String dumpText() {
-        return DumpText.of(current());
+        return Census.dump(current()).text();
     }
 
     @Override
@@ -39,5 +42,10 @@ public abstract class Answers implements DiagnosticsProvider {
     @Override
     public SchedulerMXBean scheduler() {
         return new SchedulerBean(shared());
+    }
+
+    @Override
+    public void trace(Duration length, Path file) throws IOException, InterruptedException {
+        Tracing.record(shared(), length, file);
     }
 }

@@ -2,19 +2,15 @@ package dev.gosched.internal.observe;
 
 import dev.gosched.diag.Stall;
 import dev.gosched.internal.jvm.ServiceThreads;
-import dev.gosched.internal.jvm.threads.Stacks;
 import dev.gosched.internal.sched.Clock;
-import dev.gosched.internal.sched.Fiber;
 import dev.gosched.internal.sched.Goroutine;
 import dev.gosched.internal.sched.Machine;
 import dev.gosched.internal.sched.Processor;
 import dev.gosched.internal.sched.SchedulerListener;
-import dev.gosched.internal.text.Frames;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -24,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Finds out which code was preempted or blocked its M. The scheduler only reports the stall. A thread of our own then
- * takes the stack, while the G is still blocked or still computing, and watches for a blocked M to come back.
+ * takes the stack, while the G is still blocked or still computing, and watches for the stall to end.
  */
 final class Blame implements SchedulerListener, Runnable {
     static final Blame SHARED = new Blame();
@@ -40,42 +36,7 @@ final class Blame implements SchedulerListener, Runnable {
     private static final int PRECISION_PART = 10;
     private static final long MAX_WATCH_PERIOD = 1_000_000_000;
 
-    // A hog that gave way by itself is soon on an M again, where its stack can be taken.
-    private static final long HOG_PATIENCE = 250_000_000;
-
-    private static final class Watched {
-        final Machine machine;
-        final Goroutine goroutine;
-        final boolean preempted;
-        final long since = Clock.SYSTEM.now();
-
-        /** The M's count of lost Ps, which identifies one blocking call. */
-        final int detachment;
-
-        long length;
-        List<StackTraceElement> stack = List.of();
-        Ledger.@Nullable Entry entry;
-
-        Watched(Machine machine, Goroutine goroutine, boolean preempted, long length) {
-            this.machine = machine;
-            this.goroutine = goroutine;
-            this.preempted = preempted;
-            this.length = length;
-            this.detachment = machine.detachments();
-        }
-
-        boolean continues() {
-            Fiber fiber = Fiber.of(goroutine);
-            if (fiber == null || fiber.isDone()) return false;
-            if (preempted) return true;
-            return machine.detachments() == detachment
-                    && machine.processor() == null
-                    && !machine.isPreempted()
-                    && fiber.isMountedOn(machine);
-        }
-    }
-
-    private final Queue<Watched> reported = new ConcurrentLinkedQueue<>();
+    private final Queue<WatchedStall> reported = new ConcurrentLinkedQueue<>();
     private final AtomicInteger reportedCount = new AtomicInteger();
     private final AtomicLong droppedBlocks = new AtomicLong();
     private final AtomicLong droppedPreemptions = new AtomicLong();
@@ -83,7 +44,8 @@ final class Blame implements SchedulerListener, Runnable {
     private volatile boolean wantsWaking;
 
     // For the thread.
-    private final List<Watched> watched = new ArrayList<>();
+    private final List<WatchedStall> watched = new ArrayList<>();
+    private final Map<Goroutine, WatchedStall> lastPreempted = new HashMap<>();
 
     private Blame() {}
 
@@ -112,7 +74,7 @@ final class Blame implements SchedulerListener, Runnable {
                 (preempted ? droppedPreemptions : droppedBlocks).incrementAndGet();
                 return;
             }
-            reported.add(new Watched(m, g, preempted, nanos));
+            reported.add(new WatchedStall(m, g, preempted, nanos));
             reportedCount.incrementAndGet();
             if (wantsWaking) LockSupport.unpark(thread);
         } catch (OutOfMemoryError noRoom) {
@@ -132,6 +94,7 @@ final class Blame implements SchedulerListener, Runnable {
                 if (ServiceThreads.mayLoadClasses()) period = work();
             } catch (OutOfMemoryError noRoom) {
                 watched.clear();
+                lastPreempted.clear();
             }
             Chores.pause(Math.clamp(REST_FACTOR * (Clock.SYSTEM.now() - start), MIN_REST, MAX_REST));
         }
@@ -140,47 +103,28 @@ final class Blame implements SchedulerListener, Runnable {
     /** Returns how soon it should be called again. */
     private long work() {
         for (int count = reportedCount.get(); count > 0; count--) {
-            watched.add(reported.remove());
+            WatchedStall stall = reported.remove();
             reportedCount.decrementAndGet();
+            WatchedStall earlier = stall.preempted ? lastPreempted.get(stall.goroutine) : null;
+            if (earlier != null && earlier.absorbs(stall)) continue;
+            watched.add(stall);
+            if (stall.preempted) lastPreempted.put(stall.goroutine, stall);
         }
         countDropped(false, droppedBlocks.getAndSet(0));
         countDropped(true, droppedPreemptions.getAndSet(0));
-        Map<Goroutine, List<StackTraceElement>> stacks = new HashMap<>();
-        watched.removeIf(stall -> !follow(stall, stacks));
+        watched.removeIf(this::isFinished);
         if (watched.isEmpty()) return Long.MAX_VALUE;
         return Math.min((Clock.SYSTEM.now() - watched.getLast().since) / PRECISION_PART, MAX_WATCH_PERIOD);
     }
 
+    private boolean isFinished(WatchedStall stall) {
+        if (stall.follow(Books.LEDGER)) return false;
+        lastPreempted.remove(stall.goroutine, stall);
+        return true;
+    }
+
     private static void countDropped(boolean preempted, long count) {
-        if (count > 0) Books.LEDGER.count(preempted, List.of(), count);
-    }
-
-    /** True while the stall needs more watching. */
-    private static boolean follow(Watched stall, Map<Goroutine, List<StackTraceElement>> stacks) {
-        long age = Clock.SYSTEM.now() - stall.since;
-        Ledger.Entry entry = stall.entry;
-        if (entry == null) {
-            if (stall.continues()) {
-                List<StackTraceElement> stack = stacks.computeIfAbsent(stall.goroutine, Blame::stackOf);
-                if (stack.isEmpty() && stall.preempted && age < HOG_PATIENCE) return true;
-                if (stall.continues()) stall.stack = stack;
-            }
-            stall.entry = entry = Books.LEDGER.count(stall.preempted, stall.stack, 1);
-            Books.LEDGER.extend(entry, 0, stall.length);
-        }
-        if (!stall.preempted && stall.continues()) {
-            Books.LEDGER.extend(entry, stall.length, age);
-            stall.length = age;
-            return true;
-        }
-        if (Flight.isRecorderUp()) Flight.stalled(stall.goroutine.id(), stall.preempted, stall.length, stall.stack);
-        return false;
-    }
-
-    private static List<StackTraceElement> stackOf(Goroutine g) {
-        StackTraceElement[] frames =
-                Stacks.ifMounted(Objects.requireNonNull(Fiber.of(g)).thread());
-        return frames == null ? List.of() : Frames.trimmed(frames);
+        if (count > 0) Books.LEDGER.charge(Books.LEDGER.entryFor(preempted, List.of()), count, 0, 0);
     }
 
     // Loaded at the first stall, not at start-up.

@@ -4,6 +4,7 @@ import dev.gosched.diag.GoroutineInfo;
 import dev.gosched.diag.GoroutineInfo.State;
 import dev.gosched.internal.jvm.threads.JdkThreads;
 import dev.gosched.internal.jvm.threads.Stacks;
+import dev.gosched.internal.observe.report.Dump;
 import dev.gosched.internal.sched.Fiber;
 import dev.gosched.internal.sched.Goroutine;
 import dev.gosched.internal.sched.Machine;
@@ -51,6 +52,12 @@ final class Census {
         return new Census(scheduler).everything(Reachability.listedFibers(scheduler));
     }
 
+    static Dump dump(Scheduler scheduler) {
+        Census census = new Census(scheduler);
+        List<Fiber> fibers = Reachability.listedFibers(scheduler);
+        return new Dump(census.everything(fibers), LockCycles.among(fibers));
+    }
+
     /** The scheduler's fibers that have a goroutine, adopted ones included. */
     static List<Fiber> fibersOf(Scheduler scheduler) {
         List<Fiber> fibers = new ArrayList<>();
@@ -66,7 +73,8 @@ final class Census {
         Map<Long, GoroutineInfo> byId = new TreeMap<>(); // one that moved between two lists is seen twice
         for (Goroutine g : queued) {
             if (Fiber.of(g) != null) continue;
-            byId.put(g.id(), new GoroutineInfo(g.id(), "", State.RUNNABLE, "", Duration.ZERO, List.of()));
+            byId.put(
+                    g.id(), new GoroutineInfo(g.id(), "", State.RUNNABLE, "", Duration.ZERO, Duration.ZERO, List.of()));
         }
         for (GoroutineInfo g : only(fibers)) byId.put(g.id(), g);
         return List.copyOf(byId.values());
@@ -87,16 +95,17 @@ final class Census {
         WaitReason ours = Waiter.of(fiber).reason();
         State state = stateOf(fiber, threadState);
         Duration waited = Duration.ofNanos(Stacks.isMounted(thread) ? 0 : Math.max(now - fiber.stoppedAt(), 0));
+        Duration ran = Duration.ofNanos(fiber.carrier() instanceof Machine m ? Math.max(now - m.runningSince(), 0) : 0);
         StackTraceElement[] frames = thread.getStackTrace();
         if (!thread.isAlive()) return null;
 
         Stack stack = stacks.computeIfAbsent(Arrays.asList(frames), _ -> read(frames));
         if (state != State.WAITING)
-            return new GoroutineInfo(g.id(), thread.getName(), state, "", Duration.ZERO, stack.frames);
+            return new GoroutineInfo(g.id(), thread.getName(), state, "", Duration.ZERO, ran, stack.frames);
         String reason = threadState == Thread.State.BLOCKED
                 ? "synchronized"
                 : ours != null ? ours.toString() : stack.waitReason;
-        return new GoroutineInfo(g.id(), thread.getName(), state, reason, waited, stack.frames);
+        return new GoroutineInfo(g.id(), thread.getName(), state, reason, waited, ran, stack.frames);
     }
 
     private Stack read(StackTraceElement[] frames) {

@@ -4,11 +4,18 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.gosched.internal.jvm.Launch;
 import dev.gosched.internal.jvm.ServiceThreads;
+import dev.gosched.internal.observe.report.Culprits;
+import dev.gosched.internal.observe.report.Dump;
+import dev.gosched.internal.observe.report.Report;
+import dev.gosched.internal.observe.report.Top;
+import dev.gosched.internal.observe.trace.Format;
+import dev.gosched.internal.observe.trace.Recording;
 import dev.gosched.internal.sched.Scheduler;
+import dev.gosched.internal.text.Json;
 import java.io.BufferedReader;
+import java.io.BufferedWriter;
 import java.io.File;
 import java.io.IOException;
-import java.io.OutputStreamWriter;
 import java.io.Writer;
 import java.net.UnixDomainSocketAddress;
 import java.nio.channels.Channels;
@@ -16,9 +23,10 @@ import java.nio.channels.SocketChannel;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Answers {@code gosched dump} and {@code gosched top}. This process listens on nothing: the command does, on a Unix socket
+ * Answers {@code gosched dump}, {@code top} and {@code trace}. This process listens on nothing: the command does, on a Unix socket
  * that is named after our process id, and we connect if it belongs to our own user.
  *
  * <p>The command sends a line at a time. Each answer is text, then a line {@code "\0"}, or {@code "\0" + why not}.
@@ -30,13 +38,20 @@ final class Console {
 
     private static volatile boolean connecting;
 
-    private Console() {}
+    private final Scheduler scheduler;
+    private Top.@Nullable Reading lastReading;
+    private @Nullable Tracing tracing;
+    private @Nullable Recording recording;
+
+    private Console(Scheduler scheduler) {
+        this.scheduler = scheduler;
+    }
 
     static void answerIfCalled(Scheduler scheduler) {
         if (connecting || !SOCKET.exists() || Launch.turnedOn("DisableAttachMechanism")) return;
         Thread thread = ServiceThreads.create("gosched-console", () -> {
             try (SocketChannel channel = connect()) {
-                serve(scheduler, channel);
+                new Console(scheduler).serve(channel);
             } catch (IOException commandWentAway) {
                 // It reports what it sees of that.
             }
@@ -59,33 +74,58 @@ final class Console {
         }
     }
 
-    private static void serve(Scheduler scheduler, SocketChannel channel) throws IOException {
+    private void serve(SocketChannel channel) throws IOException {
         BufferedReader in = new BufferedReader(Channels.newReader(channel, UTF_8));
-        Writer out = new OutputStreamWriter(Channels.newOutputStream(channel), UTF_8);
-        Top top = null;
-        for (String request; (request = in.readLine()) != null; out.flush()) {
-            try {
-                if (request.startsWith("top ")) {
-                    long period = Long.parseLong(request.substring("top ".length()));
-                    if (top == null) top = new Top(scheduler, period);
-                    Chores.pause(period);
-                    out.write(top.nextScreen());
-                } else {
-                    out.write(answer(scheduler, request));
+        Writer out = new BufferedWriter(Channels.newWriter(channel, UTF_8));
+        try {
+            for (String request; (request = in.readLine()) != null; out.flush()) {
+                try {
+                    answer(List.of(request.split(" ")), out);
+                    out.write("\0\n");
+                } catch (IllegalArgumentException | IllegalStateException | OutOfMemoryError refusal) {
+                    out.write("\n\0" + refusal.getMessage() + "\n");
                 }
-                out.write("\0\n");
-            } catch (IllegalArgumentException | IllegalStateException | OutOfMemoryError refusal) {
-                out.write("\0" + refusal.getMessage() + "\n");
             }
+        } finally {
+            if (tracing != null) tracing.close(); // the command may have been killed
         }
     }
 
-    private static String answer(Scheduler scheduler, String request) {
-        return switch (request) {
-            case "dump" -> DumpText.of(scheduler);
-            case "leaks" -> DumpText.of(Reachability.leaks(scheduler), List.of());
-            case "blame" -> BlameText.withStacks();
-            default -> throw new IllegalArgumentException("its gosched does not know the request " + request);
-        };
+    private void answer(List<String> request, Writer out) throws IOException {
+        boolean json = request.contains("json");
+        switch (request.getFirst()) {
+            case "dump" -> write(Census.dump(scheduler), json, out);
+            case "leaks" -> write(new Dump(Reachability.leaks(scheduler), List.of()), json, out);
+            case "blame" -> write(new Culprits(Blame.culprits()), json, out);
+            case "top" -> write(watch(Long.parseLong(request.getLast())), json, out);
+            case "record" -> {
+                if (tracing == null) tracing = new Tracing(scheduler, Integer.parseInt(request.getLast()));
+            }
+            case "stop" -> {
+                if (tracing != null) recording = tracing.finish();
+                tracing = null;
+                if (recording != null && recording.dropped() > 0) out.write(recording.droppedNotice() + "\n");
+            }
+            case "trace" -> {
+                if (recording == null) throw new IllegalStateException("nothing has been recorded");
+                (json ? Format.JSON : Format.PAGE).write(recording, out);
+            }
+            default ->
+                throw new IllegalArgumentException("its gosched does not know the request " + request.getFirst());
+        }
+    }
+
+    /** The rates go back to the previous screen, if there is one. */
+    private Top watch(long period) {
+        Top.Reading before = lastReading != null ? lastReading : Top.Reading.of(scheduler);
+        Latency.SHARED.recent(period); // starts the sampling
+        Chores.pause(period);
+        lastReading = Top.Reading.of(scheduler);
+        return new Top(before, lastReading, Latency.SHARED.recent(lastReading.at() - before.at()), Blame.culprits());
+    }
+
+    private static void write(Report report, boolean json, Writer out) throws IOException {
+        if (json) Json.write(report.json(), out);
+        out.write(json ? "\n" : report.text());
     }
 }

@@ -1,6 +1,7 @@
 package dev.gosched.internal.observe;
 
 import dev.gosched.internal.jvm.Outsiders;
+import dev.gosched.internal.observe.report.Dump;
 import dev.gosched.internal.sched.Fiber;
 import dev.gosched.internal.sched.Scheduler;
 import dev.gosched.internal.scope.Scope;
@@ -102,7 +103,7 @@ public final class DeadlockWatch {
         runs.keySet().removeIf(run -> enclosing.contains(run.scope()));
         Census census = new Census(scheduler);
         Map<WatchedRun, String> dumps = new HashMap<>();
-        runs.forEach((run, own) -> dumps.put(run, DumpText.of(census.only(own), LockCycles.among(own))));
+        runs.forEach((run, own) -> dumps.put(run, new Dump(census.only(own), LockCycles.among(own)).text()));
         dumps.forEach(WatchedRun::deadlocked);
     }
 
@@ -115,7 +116,7 @@ public final class DeadlockWatch {
                     .append(Text.printable(unread))
                     .append('\n');
         }
-        out.append(DumpText.of(scheduler));
+        out.append(Census.dump(scheduler).text());
         still.printThreads(out);
         System.err.print(out);
         hasWarned = true;

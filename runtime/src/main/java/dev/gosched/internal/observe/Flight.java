@@ -1,5 +1,6 @@
 package dev.gosched.internal.observe;
 
+import dev.gosched.internal.observe.report.Latencies;
 import dev.gosched.internal.sched.Scheduler;
 import dev.gosched.internal.sched.SchedulerStats;
 import dev.gosched.internal.text.Frames;
@@ -83,7 +84,7 @@ final class Flight {
 
         static void emit(Scheduler scheduler) {
             SchedulerStats stats = scheduler.stats();
-            Latency.Samples latency = Latency.SHARED.recent(1_000_000_000);
+            Latencies latency = Latency.SHARED.recent(1_000_000_000);
             Figures event = new Figures();
             event.procs = stats.procs();
             event.idleProcs = stats.idleProcs();

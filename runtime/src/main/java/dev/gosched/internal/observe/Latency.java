@@ -1,5 +1,6 @@
 package dev.gosched.internal.observe;
 
+import dev.gosched.internal.observe.report.Latencies;
 import dev.gosched.internal.sched.Clock;
 import dev.gosched.internal.sched.Goroutine;
 import dev.gosched.internal.sched.Machine;
@@ -28,24 +29,6 @@ final class Latency implements SchedulerListener {
 
     private record Sample(long at, long nanos) {}
 
-    /** Latencies in nanoseconds. */
-    static final class Samples {
-        private final long[] sorted;
-
-        private Samples(long[] sorted) {
-            this.sorted = sorted;
-        }
-
-        int count() {
-            return sorted.length;
-        }
-
-        /** 0 if there is no sample. */
-        long quantile(double part) {
-            return sorted.length == 0 ? 0 : sorted[Math.max((int) Math.ceil(part * sorted.length) - 1, 0)];
-        }
-    }
-
     private final @Nullable Queued[] inFlight = new Queued[IN_FLIGHT];
     private final @Nullable Sample[] samples = new Sample[KEPT];
     private final AtomicInteger taken = new AtomicInteger();
@@ -61,7 +44,7 @@ final class Latency implements SchedulerListener {
     private Latency() {}
 
     /** The samples of the last period, which are none at the first call: that is what starts the sampling. */
-    Samples recent(long period) {
+    Latencies recent(long period) {
         long now = Clock.SYSTEM.now();
         renew(now + LEASE_PERIODS * period);
         long[] found = new long[KEPT];
@@ -69,8 +52,7 @@ final class Latency implements SchedulerListener {
         for (Sample sample : samples) {
             if (sample != null && sample.at >= now - period) found[count++] = sample.nanos;
         }
-        Arrays.sort(found, 0, count);
-        return new Samples(Arrays.copyOf(found, count));
+        return new Latencies(Arrays.copyOf(found, count));
     }
 
     private synchronized void renew(long until) {

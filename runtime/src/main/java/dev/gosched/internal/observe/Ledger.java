@@ -17,7 +17,6 @@ final class Ledger {
     // Stalls are the same if this many of the program's innermost methods are. Lines differ from one look at a loop to
     // the next.
     private static final int IDENTIFYING_FRAMES = 8;
-    private static final int KEPT_FRAMES = 64;
 
     /** A record's own methods are linked on first use, which on a full heap would break every record in the process. */
     private record Key(Stall.Kind kind, List<String> methods) {
@@ -40,14 +39,17 @@ final class Ledger {
         private long longest;
 
         private Entry(List<StackTraceElement> stack) {
-            this.stack = List.copyOf(stack.subList(0, Math.min(stack.size(), KEPT_FRAMES)));
+            // A deep stack is a recursion of few frames, each of which is kept once.
+            Map<StackTraceElement, StackTraceElement> distinct = new HashMap<>();
+            this.stack = stack.stream()
+                    .map(frame -> distinct.computeIfAbsent(frame, same -> same))
+                    .toList();
         }
     }
 
     private final Map<Key, Entry> entries = new HashMap<>();
 
-    /** Counts stalls, whose time is still to be added. */
-    synchronized Entry count(boolean preempted, List<StackTraceElement> stack, long stalls) {
+    synchronized Entry entryFor(boolean preempted, List<StackTraceElement> stack) {
         boolean inProgram = Frames.origin(stack) != null;
         List<String> methods = (inProgram ? Frames.ofProgram(stack) : stack.stream())
                 .limit(IDENTIFYING_FRAMES)
@@ -57,15 +59,14 @@ final class Ledger {
         if (entries.size() == MAX_ENTRIES && !entries.containsKey(key)) {
             entries.values().remove(Collections.min(entries.values(), Comparator.comparingLong(entry -> entry.total)));
         }
-        Entry entry = entries.computeIfAbsent(key, _ -> new Entry(stack));
-        entry.count += stalls;
-        return entry;
+        return entries.computeIfAbsent(key, _ -> new Entry(stack));
     }
 
-    /** One stall has grown from one length to another. */
-    synchronized void extend(Entry entry, long from, long to) {
-        entry.total += to - from;
-        entry.longest = Math.max(entry.longest, to);
+    /** @param length of the stall so far, of which other code may have been charged a part */
+    synchronized void charge(Entry entry, long stalls, long nanos, long length) {
+        entry.count += stalls;
+        entry.total += nanos;
+        entry.longest = Math.max(entry.longest, Math.min(length, entry.total));
     }
 
     /** The costliest first. */

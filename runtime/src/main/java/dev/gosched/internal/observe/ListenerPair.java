@@ -33,12 +33,6 @@ record ListenerPair(SchedulerListener one, SchedulerListener other) implements S
     }
 
     @Override
-    public void endsNamed(Goroutine g, String threadName) {
-        one.endsNamed(g, threadName);
-        other.endsNamed(g, threadName);
-    }
-
-    @Override
     public void acquired(Machine m, Processor p) {
         one.acquired(m, p);
         other.acquired(m, p);

@@ -2,6 +2,7 @@ package dev.gosched.internal.observe;
 
 import dev.gosched.internal.jvm.threads.HeldLocks;
 import dev.gosched.internal.jvm.threads.JdkThreads;
+import dev.gosched.internal.observe.report.Dump;
 import dev.gosched.internal.sched.Fiber;
 import dev.gosched.internal.text.Text;
 import dev.gosched.internal.wait.Locks;
@@ -128,6 +129,6 @@ final class LockCycles {
         Fiber fiber = Fiber.of(thread);
         return fiber == null
                 ? "thread \"" + Text.printable(thread.getName()) + "\""
-                : DumpText.name(fiber.goroutine().id(), thread.getName());
+                : Dump.name(fiber.goroutine().id(), thread.getName());
     }
 }

@@ -1,6 +1,5 @@
 package dev.gosched.internal.observe;
 
-import dev.gosched.internal.observe.trace.Tracing;
 import dev.gosched.internal.sched.Scheduler;
 import dev.gosched.internal.sched.SchedulerListener;
 import java.util.ArrayList;
@@ -18,7 +17,7 @@ public final class Observers {
     /** Called as the shared scheduler starts, before any goroutine. Every program pays for what is done here. */
     public static void start(Scheduler scheduler) {
         String trace = System.getProperty("gosched.trace", "");
-        if (!trace.isBlank()) add(Tracing.start(trace));
+        if (!trace.isBlank()) Tracing.untilExit(scheduler, trace);
         Chores.start(scheduler);
         Blame.SHARED.start();
         scheduler.setStallListener(Blame.SHARED);

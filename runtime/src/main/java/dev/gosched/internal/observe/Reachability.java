@@ -2,6 +2,7 @@ package dev.gosched.internal.observe;
 
 import dev.gosched.diag.GoroutineInfo;
 import dev.gosched.internal.jvm.Launch;
+import dev.gosched.internal.jvm.threads.HiddenExecutors;
 import dev.gosched.internal.sched.Fiber;
 import dev.gosched.internal.sched.Scheduler;
 import dev.gosched.internal.scope.Scope;
@@ -35,7 +36,12 @@ public final class Reachability {
      */
     record Verdict(List<Fiber> stuck, Set<WatchedRun> stuckRuns) {}
 
-    private record Hidden(Unlisting unlisting, List<Scope> scopes) {}
+    private record Hidden(Unlisting unlisting, List<Scope> scopes, HiddenExecutors executors) {
+        void undo() {
+            executors.restore();
+            unlisting.undo();
+        }
+    }
 
     private final List<WatchedRun> suspects;
     private final List<WeakReference<Fiber>> fiberProbes = new ArrayList<>();
@@ -85,12 +91,14 @@ public final class Reachability {
     }
 
     private Limbo<Hidden> hide(Scheduler scheduler) {
-        Hidden hidden = new Hidden(new Unlisting(), new ArrayList<>());
+        Hidden hidden = new Hidden(new Unlisting(), new ArrayList<>(), new HiddenExecutors());
         try {
             for (Fiber fiber : Census.fibersOf(scheduler)) {
                 if (!fiber.isParked()) continue;
                 fiberProbes.add(new WeakReference<>(fiber));
                 hidden.unlisting.add(fiber);
+                // Its executor could interrupt it, which does not excuse a leak but does rule out proof of a deadlock.
+                if (suspects.isEmpty()) hidden.executors.hideThatOf(fiber.thread());
             }
             for (WatchedRun run : suspects) {
                 Scope scope = Objects.requireNonNull(run.scope());
@@ -102,14 +110,14 @@ public final class Reachability {
             for (int i = 0; i < suspects.size(); i++) suspects.get(i).hide();
             return limbo;
         } catch (RuntimeException | Error e) {
-            hidden.unlisting.undo();
+            hidden.undo();
             throw e;
         }
     }
 
     private Verdict judge(Hidden hidden) {
         for (int i = 0; i < suspects.size(); i++) suspects.get(i).restore(hidden.scopes.get(i));
-        hidden.unlisting.undo();
+        hidden.undo();
         List<Fiber> stuck = new ArrayList<>();
         for (int i = 0; i < fiberProbes.size(); i++) {
             Fiber fiber = hidden.unlisting.fibers().get(i);

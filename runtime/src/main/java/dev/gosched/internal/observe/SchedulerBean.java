@@ -115,7 +115,7 @@ final class SchedulerBean implements SchedulerMXBean {
 
     @Override
     public String dump() {
-        return DumpText.of(scheduler);
+        return Census.dump(scheduler).text();
     }
 
     private static long latency(double part) {

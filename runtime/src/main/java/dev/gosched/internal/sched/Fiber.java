@@ -37,6 +37,9 @@ public final class Fiber extends VThread {
     private long cpuTime;
     private long cpuAtMount = UNTIMED;
 
+    /** Set by the poller while it waits there. For observers. */
+    public boolean awaitsSocket;
+
     private Fiber(Scheduler scheduler, Goroutine goroutine) {
         super(scheduler.pool(), scheduler.settings().directSwitch());
         this.scheduler = scheduler;

@@ -48,14 +48,12 @@ public final class Machine extends Carrier {
     private volatile @Nullable Processor processor;
     private Processor lastProcessor;
     private int detachments;
+    private long runningSince;
     private boolean reportsNextStop;
     private volatile @Nullable OsThread os;
 
     /** Its CPU time when sysmon last sampled it. */
     long cpuAtSample;
-
-    /** For the tracer, which uses it only on this M. */
-    public @Nullable Object traceBuffer;
 
     Machine(Scheduler scheduler, int number, Processor first) {
         super(scheduler.pool(), "gosched-M".concat(Integer.toString(number)));
@@ -91,6 +89,17 @@ public final class Machine extends Carrier {
         return processor;
     }
 
+    /** Roughly when its present G came onto it, on the scheduler's clock. For observers. */
+    public long runningSince() {
+        return runningSince;
+    }
+
+    /** The CPU time that its thread has used, or a negative number if that is not known. For observers. */
+    public long cpuTime() {
+        OsThread thread = os;
+        return thread == null ? -1 : thread.cpuTime();
+    }
+
     /** How often it has given up or lost a P. For observers. */
     public int detachments() {
         return detachments;
@@ -117,12 +126,6 @@ public final class Machine extends Carrier {
     /** The fiber that it is running. Racy unless the M is the caller's, or its gate is claimed. */
     public @Nullable Fiber mounted() {
         return (Fiber) VThread.on(this);
-    }
-
-    /** Its CPU time so far, in nanoseconds; negative if that is not measured. */
-    long cpuTime() {
-        OsThread thread = os;
-        return thread == null ? -1 : thread.cpuTime();
     }
 
     /**
@@ -441,6 +444,7 @@ public final class Machine extends Carrier {
         }
         meter.switchTo(g.group(), os);
         if (fiber.isTimed()) fiber.readClock(cpuTime(), false);
+        runningSince = p.recentTime;
         if (p.countDispatch()) idle.wakeBy(p.nextTimer());
         SchedulerListener listener = scheduler.listener();
         if (listener != null) listener.running(this, p, g);

@@ -9,6 +9,8 @@ import dev.gosched.internal.queue.Padded;
 import dev.gosched.internal.queue.TimerHeap;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
@@ -153,6 +155,13 @@ public final class Processor extends Padded {
     /** Takes the G that has waited longest here, for any thread. */
     public @Nullable Goroutine steal() {
         return runQueue.steal();
+    }
+
+    /** What its queue holds, read while it changes. */
+    public List<Goroutine> queuedGoroutines() {
+        List<Goroutine> queued = new ArrayList<>();
+        runQueue.copyTo(queued);
+        return queued;
     }
 
     public int pendingTimers() {

@@ -130,6 +130,14 @@ final class RunQueues {
         return global.poll();
     }
 
+    /** Tells the listener that a P is about to run a G from the global queue or the backlog, and returns that G. */
+    @Nullable
+    Goroutine reportTaken(Processor p, @Nullable Goroutine g) {
+        SchedulerListener listener = this.listener;
+        if (g != null && listener != null) listener.queued(g, p, true, Cause.SHARED);
+        return g;
+    }
+
     int globalSize() {
         return global.size();
     }

@@ -158,10 +158,7 @@ public final class Scheduler extends Padded {
         else if (p != null) p.ended++;
         else endedWithoutP.increment();
         SchedulerListener all = listener;
-        if (all == null) return;
-        String name = fiber.thread().getName();
-        if (ended && !name.isEmpty()) all.endsNamed(fiber.goroutine(), name);
-        all.stopped(m, fiber.goroutine(), ended ? Stop.ENDED : why);
+        if (all != null) all.stopped(m, fiber.goroutine(), ended ? Stop.ENDED : why);
     }
 
     /**
@@ -310,7 +307,7 @@ public final class Scheduler extends Padded {
     /** What the run queues hold, read while they change. A G can be there twice. */
     public List<Goroutine> queuedGoroutines() {
         List<Goroutine> queued = new ArrayList<>();
-        for (Processor p : processors.everMade()) p.runQueue.copyTo(queued);
+        for (Processor p : processors.everMade()) queued.addAll(p.queuedGoroutines());
         try (Machine.Entry _ = Machine.enter()) {
             queues.copyGlobalTo(queued);
             preemptor.copyQueuedTo(queued);

@@ -16,7 +16,7 @@ public interface SchedulerListener {
         DISPLACED,
         /** Its P's ring was full. */
         OVERFLOWED,
-        /** A P took its share of the global queue. */
+        /** A P took it from the global queue. It must be reported, or a trace would put the G in the wrong queue. */
         SHARED,
         STOLEN,
         /** The chain of hand-offs that it was part of ran out of time. */
@@ -48,9 +48,6 @@ public interface SchedulerListener {
     default void running(Machine m, Processor p, Goroutine g) {}
 
     default void stopped(Machine m, Goroutine g, Stop why) {}
-
-    /** The G has ended, and its thread had a name. */
-    default void endsNamed(Goroutine g, String threadName) {}
 
     default void acquired(Machine m, Processor p) {}
 

@@ -68,7 +68,7 @@ final class WorkFinder {
         if (g == null) g = runDueTimers(p, p);
         if (g == null && holds(p)) g = pollSockets(p);
         if (g == null && holds(p)) g = steal(p);
-        if (g == null && holds(p)) g = p.inNewSlice(preemptor.next(inside));
+        if (g == null && holds(p)) g = pollPreemptor(p);
         return g;
     }
 
@@ -89,14 +89,18 @@ final class WorkFinder {
             queues.takeOver(p, needy, p.helpCount);
             runTimers(p, needy, p.readClock());
         }
-        return holds(p) && p.take(Processor.SERVE_PREEMPTED) ? p.inNewSlice(preemptor.next(inside)) : null;
+        return holds(p) && p.take(Processor.SERVE_PREEMPTED) ? pollPreemptor(p) : null;
     }
 
     // The global queue and sockets
 
     private @Nullable Goroutine pollGlobal(Processor p) {
         p.passGlobalQueuesTurn();
-        return p.inNewSlice(queues.pollGlobal());
+        return p.inNewSlice(queues.reportTaken(p, queues.pollGlobal()));
+    }
+
+    private @Nullable Goroutine pollPreemptor(Processor p) {
+        return p.inNewSlice(queues.reportTaken(p, preemptor.next(inside)));
     }
 
     private @Nullable Goroutine takeGlobalShare(Processor p) {

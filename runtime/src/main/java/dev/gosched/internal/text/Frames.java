@@ -21,6 +21,11 @@ public final class Frames {
 
     // Enough to place a goroutine; deep recursion would drown the rest of a dump.
     private static final int MAX_PRINTED = 50;
+    private static final int INNERMOST = 10;
+    private static final int OUTERMOST = 10;
+
+    // By default the JVM captures 1,024 frames, some of which are then trimmed.
+    private static final int NEARLY_ALL_CAPTURED = 1000;
 
     private Frames() {}
 
@@ -32,11 +37,13 @@ public final class Frames {
 
     /** Those of neither the JDK nor gosched, innermost first. */
     public static Stream<StackTraceElement> ofProgram(List<StackTraceElement> stack) {
-        return stack.stream().filter(frame -> {
-            String type = frame.getClassName();
-            String inPackage = type.substring(0, Math.max(type.lastIndexOf('.'), 0));
-            return JDK.stream().noneMatch(type::startsWith) && !API.contains(inPackage);
-        });
+        return stack.stream().filter(Frames::isOfProgram);
+    }
+
+    private static boolean isOfProgram(StackTraceElement frame) {
+        String type = frame.getClassName();
+        String inPackage = type.substring(0, Math.max(type.lastIndexOf('.'), 0));
+        return JDK.stream().noneMatch(type::startsWith) && !API.contains(inPackage);
     }
 
     /** The program's outermost frame: for a lambda, one that is named after the method that started the goroutine. */
@@ -56,14 +63,34 @@ public final class Frames {
         return "semacquire";
     }
 
+    /** Of a deep stack it keeps the innermost frames, and the program's own with the calls that they make. */
     public static void print(List<StackTraceElement> stack, StringBuilder out) {
-        for (int i = 0; i < Math.min(stack.size(), MAX_PRINTED); i++) {
-            out.append("\tat ").append(describe(stack.get(i))).append('\n');
+        long own = ofProgram(stack).count();
+        int ownSeen = 0;
+        int skipped = 0;
+        for (int i = 0; i < stack.size(); i++) {
+            boolean isOwn = isOfProgram(stack.get(i));
+            boolean matters = isOwn || (i + 1 < stack.size() && isOfProgram(stack.get(i + 1)));
+            boolean isNearAnEnd = ownSeen < MAX_PRINTED - OUTERMOST || ownSeen >= own - OUTERMOST;
+            if (isOwn) ownSeen++;
+            if (stack.size() <= MAX_PRINTED || i < INNERMOST || (matters && isNearAnEnd)) {
+                printSkipped(skipped, out);
+                out.append("\tat ").append(describe(stack.get(i))).append('\n');
+                skipped = 0;
+            } else {
+                skipped++;
+            }
         }
-        if (stack.size() <= MAX_PRINTED) return;
-        out.append("\t... ").append(stack.size() - MAX_PRINTED).append(" more\n");
-        StackTraceElement origin = origin(stack);
-        if (origin != null) out.append("\tstarted in ").append(describe(origin)).append('\n');
+        printSkipped(skipped, out);
+        if (own == 0 && stack.size() >= NEARLY_ALL_CAPTURED) {
+            out.append(
+                    "\tthe program's frames lie deeper than the JVM looks; -XX:MaxJavaStackTraceDepth=0 shows them\n");
+        }
+    }
+
+    private static void printSkipped(int frames, StringBuilder out) {
+        if (frames > 0)
+            out.append("\t... ").append(Text.count(frames, "more frame")).append('\n');
     }
 
     /** Without the names of its loader and module. */

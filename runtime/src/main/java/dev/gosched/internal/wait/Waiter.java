@@ -89,6 +89,11 @@ public final class Waiter extends WaitNode {
         return outcome == WAITING ? REASONS[reason] : null;
     }
 
+    /** What its latest wait was for. For observers. */
+    public WaitReason lastReason() {
+        return REASONS[reason];
+    }
+
     /** Whether its wait has a deadline that is still to come. For observers. */
     public boolean isTimed() {
         Alarm current = alarm;

@@ -80,6 +80,10 @@ abstract class ServerTest {
         assertThat(send("GET", "/busy-count").join()).isEqualTo(Integer.toString(HOGS));
     }
 
+    final long pid() {
+        return server.pid();
+    }
+
     /** Sends them all at once. */
     final List<String> many(int count, String method, String path) {
         var answers = Stream.generate(() -> send(method, path)).limit(count).toList();

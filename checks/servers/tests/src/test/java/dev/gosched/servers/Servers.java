@@ -18,7 +18,7 @@ final class Servers {
     static final String GREETING = "listening on ";
     static final String VIRTUAL_THREAD_ON_AN_M = "VirtualThread.*@gosched-M\\d+";
 
-    private static final Path HOME = Path.of(System.getProperty("gosched.home"));
+    static final Path HOME = Path.of(System.getProperty("gosched.home"));
     private static final Path AGENT = HOME.resolve(System.getProperty("servers.agent", "runtime/target/gosched.jar"));
     private static final Path JDK = HOME.resolve(System.getProperty("servers.jdk", System.getProperty("java.home")));
 

@@ -2,6 +2,8 @@ package dev.gosched.internal.observe.trace;
 
 import dev.gosched.internal.queue.Handles;
 import dev.gosched.internal.queue.Padded;
+import dev.gosched.internal.sched.SchedulerListener.Cause;
+import dev.gosched.internal.sched.SchedulerListener.Stop;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import org.jspecify.annotations.Nullable;
@@ -17,11 +19,13 @@ final class Chunk extends Padded {
 
     private static final VarHandle SIZE = Handles.field(MethodHandles.lookup(), "size", int.class);
     private static final Event[] EVENTS = Event.values();
+    private static final Cause[] CAUSES = Cause.values();
+    private static final Stop[] STOPS = Stop.values();
     private static final int WORDS = 3;
 
     // For each event: time; G (48 bits) and extra (16); M (32), P (16), detail (8) and kind (8).
     private final long[] words = new long[CAPACITY * WORDS];
-    private @Nullable String @Nullable [] names;
+    private @Nullable String @Nullable [] texts;
     private int size;
 
     // For the writer
@@ -32,13 +36,13 @@ final class Chunk extends Padded {
 
     void clear() {
         size = 0;
-        names = null;
+        texts = null;
     }
 
-    /** Gives the event that is added next the name of its G's thread. */
-    void name(String name) {
-        if (names == null) names = new String[CAPACITY];
-        names[size] = name;
+    /** Gives the event that is added next a name: of a thread, or of a group. */
+    void attach(String name) {
+        if (texts == null) texts = new String[CAPACITY];
+        texts[size] = name;
     }
 
     void add(long time, Event event, int detail, long g, int p, int m, int extra) {
@@ -75,6 +79,14 @@ final class Chunk extends Padded {
         return (short) (words[index * WORDS + 2] >> 16);
     }
 
+    Cause cause(int index) {
+        return CAUSES[detail(index)];
+    }
+
+    Stop stop(int index) {
+        return STOPS[detail(index)];
+    }
+
     int detail(int index) {
         return (int) (words[index * WORDS + 2] >> 8) & 0xFF;
     }
@@ -84,7 +96,7 @@ final class Chunk extends Padded {
     }
 
     @Nullable
-    String threadName(int index) {
-        return names == null ? null : names[index];
+    String text(int index) {
+        return texts == null ? null : texts[index];
     }
 }

@@ -3,43 +3,83 @@ package dev.gosched.internal.observe.trace;
 import dev.gosched.internal.queue.SpinLock;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.IdentityHashMap;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Keeps the newest chunks up to a limit, beside the one that each live buffer is filling. */
 final class ChunkStore {
+    private static final int SLOTS = 1024;
+
+    // Enough for the events that come while a snapshot is taken, however low the limit is.
+    private static final int LEAST_ADDED_CHUNKS = 512;
+
     private final SpinLock lock = new SpinLock();
-    private final int limit;
+    private final Labels labels;
+
+    // Spares a buffer's owner the lock. It is written under the lock and read without it.
+    private final @Nullable EventBuffer[] slots = new EventBuffer[SLOTS];
 
     // Guarded by the lock. The deque of full chunks never has to grow.
     private final ArrayDeque<Chunk> full;
     private final ArrayDeque<EventBuffer> buffers = new ArrayDeque<>();
+    private final IdentityHashMap<@Nullable Thread, EventBuffer> byOwner = new IdentityHashMap<>();
+    private int limit;
     private long dropped;
     private long completeFrom;
     private boolean closed;
 
-    ChunkStore(int events, long start) {
+    ChunkStore(int events, Labels labels, long start) {
+        this.labels = labels;
         limit = Math.ceilDiv(events, Chunk.CAPACITY);
-        full = new ArrayDeque<>(limit + 1);
+        full = new ArrayDeque<>(raised(limit) + 1);
         completeFrom = start;
     }
 
-    /** Also looks at two older buffers, so that those of ended Ms go faster than new ones come. */
-    void register(EventBuffer buffer) {
+    private static int raised(int limit) {
+        return limit + Math.max(limit, LEAST_ADDED_CHUNKS);
+    }
+
+    /** Stops dropping events for a while, so that the present moment stays in the trace. Called once. */
+    void makeRoom() {
+        lock.acquire();
+        limit = raised(limit);
+        lock.release();
+    }
+
+    /** @param number one that few other live owners have */
+    EventBuffer bufferOf(@Nullable Thread owner, int number) {
+        int slot = number & (SLOTS - 1);
+        EventBuffer buffer = slots[slot];
+        if (buffer != null && buffer.owner == owner) return buffer;
         lock.acquire();
         try {
-            for (int looks = Math.min(2, buffers.size()); looks > 0; looks--) {
-                EventBuffer older = buffers.remove();
-                if (!older.isAbandoned()) {
-                    buffers.add(older);
-                } else if (older.chunk.size() > 0) {
-                    full.add(older.chunk);
-                    if (full.size() > limit) dropOldest();
-                }
+            buffer = byOwner.get(owner);
+            if (buffer == null) {
+                buffer = new EventBuffer(this, labels, owner);
+                register(buffer);
             }
-            buffers.add(buffer);
+            slots[slot] = buffer;
+            return buffer;
         } finally {
             lock.release();
         }
+    }
+
+    /** Also looks at two older buffers, so that those of ended Ms go faster than new ones come. */
+    private void register(EventBuffer buffer) {
+        for (int looks = Math.min(2, buffers.size()); looks > 0; looks--) {
+            EventBuffer older = buffers.remove();
+            if (!older.isAbandoned()) {
+                buffers.add(older);
+                continue;
+            }
+            byOwner.remove(older.owner);
+            if (older.chunk.size() > 0) full.add(older.chunk);
+            if (full.size() > limit) dropOldest();
+        }
+        buffers.add(buffer);
+        byOwner.put(buffer.owner, buffer);
     }
 
     /** Takes a buffer's full chunk, and gives it an empty one. */

@@ -1,15 +1,19 @@
 package dev.gosched.internal.observe.trace;
 
-/** What the scheduler reported. Each is a call of its listener; {@link Recorder} shows which fields each one fills. */
+/** What the scheduler reported. {@link Recorder} shows which fields each one fills. */
 enum Event {
     QUEUED_NEXT,
     QUEUED,
     STOLE,
     RUNNING,
     STOPPED,
-    NAMED,
+    GROUPED,
     ACQUIRED,
     RELEASED,
     HANDED_OFF,
-    PREEMPTED
+    PREEMPTED;
+
+    boolean isQueueing() {
+        return this == QUEUED || this == QUEUED_NEXT;
+    }
 }

@@ -6,18 +6,22 @@ import org.jspecify.annotations.Nullable;
 
 /** Where one thread at a time writes events. It shares nothing with other buffers until its chunk is full. */
 final class EventBuffer extends Padded {
+    /** Null if the buffer is for any thread. */
+    final @Nullable Thread owner;
+
+    final CpuMark cpuMark = new CpuMark();
+
     private final ChunkStore store;
-    private final Origins origins;
-    private final @Nullable Thread owner;
-    private final IdentityHashMap<Class<?>, Integer> originIds = new IdentityHashMap<>();
+    private final Labels labels;
+    private final IdentityHashMap<Object, Integer> labelIds = new IdentityHashMap<>();
+    private final IdentityHashMap<Object, Integer> spawnedIds = new IdentityHashMap<>();
 
     /** Replaced under the store's lock. */
     Chunk chunk = new Chunk();
 
-    /** The owner is null if the buffer is for any thread. */
-    EventBuffer(ChunkStore store, Origins origins, @Nullable Thread owner) {
+    EventBuffer(ChunkStore store, Labels labels, @Nullable Thread owner) {
         this.store = store;
-        this.origins = origins;
+        this.labels = labels;
         this.owner = owner;
     }
 
@@ -25,17 +29,22 @@ final class EventBuffer extends Padded {
         return owner != null && !owner.isAlive();
     }
 
-    void add(Event event, int detail, long g, int p, int m, @Nullable Class<?> origin, int extra, String threadName) {
+    /** Returns the event's time. */
+    long add(Event event, int detail, long g, int p, int m, int extra, String text) {
         if (chunk.isFull()) store.replaceChunkOf(this);
-        if (!threadName.isEmpty()) chunk.name(threadName);
-        chunk.add(System.nanoTime(), event, detail, g, p, m, origin != null ? idOf(origin, event) : extra);
+        if (!text.isEmpty()) chunk.attach(text);
+        long now = System.nanoTime();
+        chunk.add(now, event, detail, g, p, m, extra);
+        return now;
     }
 
-    private int idOf(Class<?> origin, Event event) {
-        Integer id = originIds.get(origin);
+    int idOf(@Nullable Object label, boolean spawning) {
+        if (label == null) return 0;
+        IdentityHashMap<Object, Integer> known = spawning ? spawnedIds : labelIds;
+        Integer id = known.get(label);
         if (id == null) {
-            id = origins.idOf(origin, event != Event.RUNNING);
-            if (originIds.size() < Chunk.MAX_EXTRA) originIds.put(origin, id);
+            id = labels.idOf(label, spawning);
+            if (known.size() < Chunk.MAX_EXTRA) known.put(label, id);
         }
         return id;
     }

@@ -1,9 +1,9 @@
 package dev.gosched.internal.observe.trace;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.stream.Collectors.joining;
 
 import dev.gosched.internal.observe.trace.Step.G;
+import dev.gosched.internal.text.Json;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -25,16 +25,19 @@ import java.util.zip.DeflaterOutputStream;
 final class PageWriter {
     private static final List<String> SCRIPTS = List.of(
             "model.js",
+            "times.js",
+            "lanes.js",
             "words.js",
             "dom.js",
-            "lanes.js",
+            "table.js",
+            "summary.js",
             "painter.js",
             "timeline.js",
             "replay.js",
-            "goroutines.js",
+            "life.js",
             "main.js");
     private static final int DEFLATE_BATCH = 1 << 16;
-    private static final int MAX_STEP_BYTES = 70;
+    private static final int MAX_STEP_BYTES = 80;
 
     private final Map<String, Integer> texts = new LinkedHashMap<>();
     private final ByteArrayOutputStream deflated = new ByteArrayOutputStream();
@@ -49,7 +52,7 @@ final class PageWriter {
     }
 
     static void write(Recording recording, Writer out) throws IOException {
-        String style = resource("page.css");
+        String style = resource("page.css") + resource("summary.css") + resource("replay.css");
         StringBuilder script = new StringBuilder("\"use strict\";\n");
         for (String name : SCRIPTS) script.append(resource(name));
         String data;
@@ -77,31 +80,37 @@ final class PageWriter {
 
     private String encode(Recording recording) throws IOException {
         Interpreter interpreter = new Interpreter(recording);
-        for (G g : interpreter.goroutines()) put(g.id, indexOf(g.name));
+        for (G g : interpreter.goroutines()) put(g.id, indexOf(g.name), indexOf(g.origin), indexOf(g.group));
         interpreter.run(this::add);
         numbers.write(batch, 0, batched);
         numbers.finish();
-        return "{\"program\":" + Json.quote(programName())
-                + ",\"duration\":" + recording.duration()
-                + ",\"events\":" + recording.kept()
-                + ",\"dropped\":" + recording.dropped()
-                + ",\"goroutines\":" + interpreter.goroutines().size()
-                + ",\"steps\":" + steps
-                + ",\"texts\":" + texts.keySet().stream().map(Json::quote).collect(joining(",", "[", "]"))
-                + ",\"numbers\":\"" + Base64.getEncoder().encodeToString(deflated.toByteArray()) + "\"}";
+        Map<Object, Object> data = new LinkedHashMap<>();
+        data.put("program", programName());
+        data.put("procs", recording.snapshot().procs());
+        data.put("duration", recording.duration());
+        data.put("events", recording.kept());
+        data.put("dropped", recording.dropped());
+        data.put("goroutines", interpreter.goroutines().size());
+        data.put("steps", steps);
+        data.put("opening", interpreter.openingSteps());
+        data.put("texts", texts.keySet().stream());
+        data.put("numbers", Base64.getEncoder().encodeToString(deflated.toByteArray()));
+        StringBuilder json = new StringBuilder();
+        Json.write(data, json);
+        return json.toString();
     }
 
     @SuppressWarnings("EnumOrdinal")
     private void add(Step step) {
         G g = step.g();
-        int detail = step.kind() == Step.Kind.STEAL ? step.victim() : indexOf(step.why());
         put(
                 step.time() - lastTime,
                 step.kind().ordinal(),
                 g == null ? 0 : g.index + 1,
                 step.p() + 1,
                 step.m() + 1,
-                detail);
+                indexOf(step.why()),
+                step.kind() == Step.Kind.STEAL ? step.victim() : indexOf(step.waker()));
         lastTime = step.time();
         steps++;
     }

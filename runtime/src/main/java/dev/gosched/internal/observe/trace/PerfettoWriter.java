@@ -2,6 +2,7 @@ package dev.gosched.internal.observe.trace;
 
 import dev.gosched.internal.observe.trace.Step.G;
 import dev.gosched.internal.observe.trace.Step.Kind;
+import dev.gosched.internal.text.Json;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.io.Writer;
@@ -29,6 +30,7 @@ final class PerfettoWriter {
     private final Map<G, Step> wakeUps = new HashMap<>();
     private final Map<Integer, Step> handOffs = new HashMap<>();
     private long arrows;
+    private boolean hasFirstDepths;
     private String separator = "\n";
 
     private record Track(int process, int number) {}
@@ -52,19 +54,25 @@ final class PerfettoWriter {
         nameProcess(PS, "Processors (P)");
         nameProcess(MS, "Machines (M)");
         nameProcess(QUEUES, "Queues");
+        for (int p = 0; p < recording.snapshot().procs(); p++) nameThread(new Track(PS, p));
         if (recording.dropped() > 0) emit("i", recording.droppedNotice(), new Track(QUEUES, 0), 0, ",\"s\":\"g\"");
-        new Interpreter(recording).run(this::add);
+        Interpreter interpreter = new Interpreter(recording);
+        interpreter.run(this::add);
+        emitFirstDepths();
+        for (G g : interpreter.goroutines()) {
+            if (g.place == Kind.WAITING) mark("never woke: " + g.label(), new Track(QUEUES, 0), recording.duration());
+        }
         for (Stay stay : stays.values()) end(stay, recording.duration(), "the trace ended");
     }
 
     private void add(Step step) {
+        if (step.time() > 0) emitFirstDepths();
         G g = step.g();
         if (g != null && step.kind().movesG()) move(g, step);
         switch (step.kind()) {
             case STEAL ->
                 arrow("steal", new Track(PS, step.victim()), step.time(), new Track(PS, step.p()), step.time());
             case HAND_OFF -> handOffs.put(step.p(), step);
-            case ASK_TO_YIELD -> mark("asked to yield", new Track(PS, step.p()), step.time());
             case ACQUIRE -> {
                 Step handOff = handOffs.remove(step.p());
                 if (handOff != null)
@@ -98,7 +106,9 @@ final class PerfettoWriter {
         String name = running
                 ? stay.g().label()
                 : wordFor(start.kind()) + ": " + stay.g().label();
-        String rest = ",\"dur\":" + micros(time - start.time()) + ",\"args\":{\"then\":" + Json.quote(then) + "}";
+        // A reader adds up floating-point microseconds, and drops a slice that seems to overlap the one before.
+        long length = Math.max(time - start.time() - 1, 0);
+        String rest = ",\"dur\":" + micros(length) + ",\"args\":{\"then\":" + Json.quote(then) + "}";
         emit("X", name, machineOf(start), start.time(), rest);
         if (running) emit("X", name, new Track(PS, start.p()), start.time(), rest);
     }
@@ -125,7 +135,17 @@ final class PerfettoWriter {
     private void count(String queue, int change, long time) {
         if (queue.isEmpty()) return;
         int depth = depths.merge(queue, change, Integer::sum);
+        if (time > 0) emitDepth(queue, depth, time);
+    }
+
+    private void emitDepth(String queue, int depth, long time) {
         emit("C", queue, new Track(QUEUES, 0), time, ",\"args\":{\"depth\":" + depth + "}");
+    }
+
+    /** Once, and not for each of the Gs that were queued as the trace begins. */
+    private void emitFirstDepths() {
+        if (!hasFirstDepths) depths.forEach((queue, depth) -> emitDepth(queue, depth, 0));
+        hasFirstDepths = true;
     }
 
     /** Perfetto ties each end of a flow to a slice, and an M between two Gs is in none, so each end brings its own. */
@@ -147,11 +167,14 @@ final class PerfettoWriter {
         emit("M", "process_name", new Track(process, -1), 0, ",\"args\":{\"name\":" + Json.quote(name) + "}");
     }
 
+    private void nameThread(Track track) {
+        if (track.process() == QUEUES || track.number() < 0 || !named.add(track)) return;
+        String lane = (track.process() == PS ? "P" : "M") + track.number();
+        emit("M", "thread_name", track, 0, ",\"args\":{\"name\":\"" + lane + "\"}");
+    }
+
     private void emit(String phase, String name, Track track, long time, String rest) {
-        if (track.process() != QUEUES && track.number() >= 0 && named.add(track)) {
-            String lane = (track.process() == PS ? "P" : "M") + track.number();
-            emit("M", "thread_name", track, 0, ",\"args\":{\"name\":\"" + lane + "\"}");
-        }
+        nameThread(track);
         // Perfetto takes thread ids to be unique across processes, and one equal to a process id for its main thread.
         long thread = track.number() < 0 ? track.process() : 4L * (track.number() + 1) + track.process();
         try {

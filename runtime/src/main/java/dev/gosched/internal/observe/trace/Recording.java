@@ -1,13 +1,13 @@
 package dev.gosched.internal.observe.trace;
 
+import dev.gosched.internal.text.Text;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.PriorityQueue;
 import java.util.function.ObjIntConsumer;
 
 /** The events of every buffer, over the stretch of time for which none is missing. */
-final class Recording {
+public final class Recording {
     /** What is still to be read of a chunk. The rank keeps one writer's events in order when their times are equal. */
     private static final class Cursor implements Comparable<Cursor> {
         final Chunk chunk;
@@ -30,14 +30,25 @@ final class Recording {
     }
 
     private final List<Cursor> ranges = new ArrayList<>();
+    private final Snapshot snapshot;
     private final List<String> origins;
+    private final List<String> reasons;
     private final long start;
     private final long end;
     private long kept;
     private long dropped;
 
-    Recording(ChunkStore.Contents contents, long end, long lost, List<String> origins) {
-        this.origins = origins;
+    /** @param beginsEmpty whether no goroutine came before, so that the time until the first event can be left out */
+    Recording(
+            ChunkStore.Contents contents,
+            boolean beginsEmpty,
+            Snapshot snapshot,
+            long end,
+            long lost,
+            List<Labels.Label> labels) {
+        this.snapshot = snapshot;
+        this.origins = labels.stream().map(Labels.Label::asOrigin).toList();
+        this.reasons = labels.stream().map(Labels.Label::asReason).toList();
         this.end = end;
         this.dropped = contents.dropped() + lost;
         for (Chunk chunk : contents.chunks()) {
@@ -49,10 +60,11 @@ final class Recording {
             dropped += from;
             kept += to - from;
         }
-        this.start = ranges.stream()
+        long first = ranges.stream()
                 .mapToLong(range -> range.chunk.time(range.index))
                 .min()
                 .orElse(end);
+        this.start = beginsEmpty ? first : Math.min(contents.completeFrom(), end);
     }
 
     /** Gives each event, as a chunk and an index, in order of time. */
@@ -69,7 +81,6 @@ final class Recording {
         }
     }
 
-    /** The time of the first event. */
     long start() {
         return start;
     }
@@ -82,16 +93,20 @@ final class Recording {
         return kept;
     }
 
-    long dropped() {
+    public long dropped() {
         return dropped;
     }
 
-    String droppedNotice() {
-        return String.format(
-                Locale.ROOT,
-                "the trace holds the last %,d events and dropped %,d; -Dgosched.trace.events=N keeps more",
-                kept,
-                dropped);
+    public String droppedNotice() {
+        return Text.format("the trace holds the last %,d events and dropped %,d", kept, dropped);
+    }
+
+    Snapshot snapshot() {
+        return snapshot;
+    }
+
+    String reason(int id) {
+        return reasons.get(id);
     }
 
     String origin(int id) {

@@ -9,8 +9,13 @@ import org.jspecify.annotations.Nullable;
  * @param m the M that the G is on or, when the G joins a queue, the one that put it there
  * @param why how it came about, or what a waiting G waits for
  * @param victim for a steal, the P that lost goroutines
+ * @param waker for a wake-up by a thread that is no M, the name of that thread
  */
-record Step(long time, Kind kind, @Nullable G g, int p, int m, String why, int victim) {
+record Step(long time, Kind kind, @Nullable G g, int p, int m, String why, int victim, String waker) {
+    Step(long time, Kind kind, @Nullable G g, int p, int m, String why) {
+        this(time, kind, g, p, m, why, -1, "");
+    }
+
     /** The order is part of the page's format: see {@code Kind} in model.js. */
     enum Kind {
         // The G moves to this place.
@@ -19,7 +24,7 @@ record Step(long time, Kind kind, @Nullable G g, int p, int m, String why, int v
         GLOBAL_QUEUE,
         HOG_QUEUE,
         RUNNING,
-        /** On an M that was blocked, and has no P. */
+        /** In a call that blocks its M, which keeps the P until the hand-off. */
         BLOCKED,
         /** Among the hogs, and still on its M, which has no P. */
         PREEMPTED,
@@ -29,9 +34,9 @@ record Step(long time, Kind kind, @Nullable G g, int p, int m, String why, int v
         // No G moves.
         ACQUIRE,
         RELEASE,
-        STEAL,
+        /** A blocked M loses its P. */
         HAND_OFF,
-        ASK_TO_YIELD;
+        STEAL;
 
         boolean isQueue() {
             return compareTo(HOG_QUEUE) <= 0;
@@ -54,6 +59,8 @@ record Step(long time, Kind kind, @Nullable G g, int p, int m, String why, int v
         final int index;
 
         String name = "";
+        String origin = "";
+        String group = Traits.DEFAULT_GROUP;
 
         /** Null until it first moves. */
         @Nullable
@@ -69,6 +76,28 @@ record Step(long time, Kind kind, @Nullable G g, int p, int m, String why, int v
 
         String label() {
             return name.isEmpty() ? "G" + id : "G" + id + " " + name;
+        }
+    }
+
+    /** An M, as far as the steps have come. */
+    static final class M {
+        final int number;
+        int p = -1;
+
+        @Nullable
+        G g;
+
+        /** Whether its G has left, and is about to be queued. */
+        boolean yielded;
+
+        /** Whether it has lost its P, and no step has said so yet. */
+        boolean losesP;
+
+        /** The P that it has stolen from, if no step has said so yet. */
+        int victim = -1;
+
+        M(int number) {
+            this.number = number;
         }
     }
 }

@@ -24,28 +24,60 @@ const G_COLORS = ["66% 75%", "48% 84%"].flatMap((tone) => HUES.map((hue) => `hsl
 /** @param {number} g */
 const colorOfG = (g) => G_COLORS[g % G_COLORS.length];
 
-/** What a G's time is divided into. Each color is a variable of page.css. */
-const PHASES = [
-  { name: "running", color: "running", kinds: [Kind.RUNNING] },
-  { name: "queued", color: "depth", kinds: [Kind.RUN_NEXT, Kind.LOCAL_QUEUE, Kind.GLOBAL_QUEUE] },
-  { name: "preempted", color: "preempt", kinds: [Kind.HOG_QUEUE, Kind.PREEMPTED] },
-  { name: "blocked", color: "hand-off", kinds: [Kind.BLOCKED] },
-  { name: "waiting", color: "waiting", kinds: [Kind.WAITING] },
-];
+/** @param {string} label @param {() => void} action */
+function button(label, action) {
+  const made = element("button", "", label);
+  made.onclick = action;
+  return made;
+}
 
-/** By kind, the index of its phase. */
-const PHASE_OF = Object.values(Kind).map((kind) => PHASES.findIndex((phase) => phase.kinds.some((k) => k === kind)));
+/** @param {Trace} trace @param {number} g */
+const titleOfG = (trace, g) => [`G${trace.id[g]} `, nameElement(trace.name(g))];
+
+/** @param {string} color */
+function dot(color) {
+  const made = element("span", "dot");
+  made.style.background = color;
+  return made;
+}
+
+/** @param {number[]} times by phase */
+function sharesBar(times) {
+  const parts = PHASES.map(({ color }, i) => {
+    const part = element("div", "");
+    Object.assign(part.style, { flex: `${times[i]} 0 0`, background: `var(--${color})` });
+    return part;
+  });
+  return element("div", "shares", ...parts);
+}
 
 /** What the parts of the page share: the step that the replay has reached, and the chosen G. */
 class Focus extends EventTarget {
-  step = NONE;
   g = NONE;
+  /** The times that a zoom should show, if more than the step's surroundings. @type {[number, number] | undefined} */
+  span;
 
-  /** @param {number} step @param {"stay" | "follow" | "zoom"} view what the timeline should do about it */
-  goTo(step, view = "follow") {
-    this.step = step;
+  /** @param {number} first the step after which the trace begins */
+  constructor(first) {
+    super();
+    this.first = this.step = first;
+  }
+
+  /**
+   * @param {number} step
+   * @param {"stay" | "follow" | "zoom"} view what the timeline should do about it
+   * @param {[number, number]} [span]
+   */
+  goTo(step, view = "follow", span) {
+    this.step = Math.max(step, this.first);
+    this.span = span;
     this.dispatchEvent(new Event("change"));
     this.dispatchEvent(new Event(view));
+  }
+
+  /** @param {Trace} trace @param {Stretch} stretch */
+  zoomTo(trace, { first, last }) {
+    this.goTo(first, "zoom", [trace.time[first], trace.end(last)]);
   }
 
   /** @param {number} g */

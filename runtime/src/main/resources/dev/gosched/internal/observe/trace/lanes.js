@@ -63,9 +63,9 @@ class DepthLane {
 /** @typedef {{from: SpanLane, start: number, to: SpanLane, end: number}} Arrow */
 
 class Lanes {
-  /** By number; sparse. @type {SpanLane[]} */
+  /** By number. @type {SpanLane[]} */
   ps = [];
-  /** @type {SpanLane[]} */
+  /** By number; sparse. @type {SpanLane[]} */
   ms = [];
   /** @type {DepthLane[]} */
   localQueues = [];
@@ -76,9 +76,17 @@ class Lanes {
   /** The steps at which arrows of each kind begin. @type {Record<string, number[]>} */
   arrows = { wake: [], steal: [], "hand-off": [], preempt: [] };
 
+  /** For each steal, how many Gs it took. @type {Map<number, number>} */
+  stolen = new Map();
+  /** By M, its latest steal. @type {number[]} */
+  #lastSteal = [];
+  /** For each move into a blocking call, when its M lost the P. @type {Map<number, number>} */
+  #lostP = new Map();
+
   /** @param {Trace} trace */
   constructor(trace) {
     this.trace = trace;
+    for (let p = 0; p < trace.procs; p++) this.#addP(p);
     for (let step = 0; step < trace.length; step++) this.#add(step);
   }
 
@@ -86,8 +94,8 @@ class Lanes {
   #add(step) {
     const { trace } = this;
     const kind = trace.kind[step];
-    const [p, m] = [trace.p[step], trace.m[step]];
-    if (p !== NONE) this.#addP(p);
+    const p = trace.p[step];
+    const m = trace.m[step];
     if (m !== NONE) this.ms[m] ??= new SpanLane(`M${m}`, "m");
 
     if (kind <= Kind.ENDED) {
@@ -99,18 +107,22 @@ class Lanes {
       }
     }
     if (kind <= Kind.GLOBAL_QUEUE) {
-      if (trace.why(step) === "woken") this.arrows.wake.push(step);
+      const why = trace.why(step);
+      if (why === "woken") this.arrows.wake.push(step);
+      if (why === "stolen") this.stolen.set(this.#lastSteal[m], (this.stolen.get(this.#lastSteal[m]) ?? 0) + 1);
     } else if (kind >= Kind.RUNNING && kind <= Kind.PREEMPTED) {
       this.ms[m].stays.push(step);
-      if (kind === Kind.RUNNING) this.ps[p].stays.push(step);
+      if (kind !== Kind.PREEMPTED && p !== NONE) this.ps[p].stays.push(step);
     } else if (kind === Kind.ACQUIRE) {
       this.ps[p].holds.push(step);
       this.ms[m].holds.push(step);
     } else if (kind === Kind.STEAL) {
       this.#addP(trace.detail[step]);
       this.arrows.steal.push(step);
-    } else if (kind === Kind.HAND_OFF) {
-      this.arrows["hand-off"].push(step);
+      this.#lastSteal[m] = step;
+    } else if (kind === Kind.HAND_OFF || kind === Kind.RELEASE) {
+      if (kind === Kind.HAND_OFF) this.arrows["hand-off"].push(step);
+      if (trace.g[step] !== NONE) this.#lostP.set(this.stayAt(step), trace.time[step]);
     }
     if (trace.isPreemption(step)) this.arrows.preempt.push(step);
   }
@@ -146,10 +158,37 @@ class Lanes {
     return latest !== NONE && (this.trace.next[latest] === NONE || this.trace.next[latest] >= step) ? latest : NONE;
   }
 
+  /**
+   * Where a step's span ends in a lane. A blocked G leaves its P before it leaves its M.
+   * @param {SpanLane} lane @param {number} step
+   */
+  end(lane, step) {
+    const isLeftEarly = lane.subject === "p" && this.trace.kind[step] === Kind.BLOCKED;
+    return (isLeftEarly ? this.#lostP.get(step) : undefined) ?? this.trace.end(step);
+  }
+
+  /** The move that had put a G on a step's M, or NONE. @param {number} step */
+  stayAt(step) {
+    return this.inForce(this.ms[this.trace.m[step]]?.stays ?? [], step);
+  }
+
   /** The G that was on a step's M, or NONE. @param {number} step */
   actor(step) {
-    const stay = this.inForce(this.ms[this.trace.m[step]]?.stays ?? [], step);
-    return stay === NONE ? NONE : this.trace.g[stay];
+    return this.trace.g[this.stayAt(step)] ?? NONE;
+  }
+
+  /** The step at which an M next acquired a step's P, or NONE. @param {number} step */
+  nextHold(step) {
+    return Lanes.following(this.ps[this.trace.p[step]]?.holds ?? [], step);
+  }
+
+  /** The rows in which a step shows, the most telling last. @param {number} step */
+  rowsOf(step) {
+    const { trace } = this;
+    const [kind, p, m] = [trace.kind[step], this.ps[trace.p[step]], this.ms[trace.m[step]]];
+    if (kind === Kind.STEAL) return [this.ps[trace.detail[step]], p];
+    if (kind === Kind.HAND_OFF || trace.isPreemption(step)) return [this.ms[trace.m[this.nextHold(step)]] ?? m, m];
+    return [p ?? m].filter(Boolean);
   }
 
   /**
@@ -173,7 +212,7 @@ class Lanes {
       const from = hold === NONE ? machine : this.ps[trace.p[hold]];
       return { from, start, to: this.ps[trace.p[run]], end: trace.time[run] };
     }
-    const taken = Lanes.following(this.ps[trace.p[step]]?.holds ?? [], step);
+    const taken = this.nextHold(step);
     if (taken === NONE) return { from: machine, start, to: machine, end: start };
     return { from: machine, start, to: this.ms[trace.m[taken]], end: trace.time[taken] };
   }

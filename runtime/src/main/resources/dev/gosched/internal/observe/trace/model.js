@@ -13,9 +13,8 @@ const Kind = Object.freeze({
   ENDED: 8,
   ACQUIRE: 9,
   RELEASE: 10,
-  STEAL: 11,
-  HAND_OFF: 12,
-  ASK_TO_YIELD: 13,
+  HAND_OFF: 11,
+  STEAL: 12,
 });
 
 /** Stands for an absent step, G, P or M. */
@@ -24,11 +23,13 @@ const NONE = -1;
 /**
  * @typedef {object} TraceData
  * @property {string} program
+ * @property {number} procs
  * @property {number} duration
  * @property {number} events
  * @property {number} dropped
  * @property {number} goroutines
  * @property {number} steps
+ * @property {number} opening how many of the first steps only give the state at the start
  * @property {string[]} texts
  * @property {string} numbers
  */
@@ -48,6 +49,14 @@ function firstWhere(length, passes, low = 0) {
   return low;
 }
 
+/** @param {number} length @param {(index: number) => boolean} passes */
+function indexesWhere(length, passes) {
+  const indexes = new Int32Array(length);
+  let count = 0;
+  for (let i = 0; i < length; i++) if (passes(i)) indexes[count++] = i;
+  return indexes.subarray(0, count);
+}
+
 /** A step is an index into the columns, and so is a G. Times are nanoseconds. */
 class Trace {
   /** @param {TraceData} data */
@@ -64,9 +73,13 @@ class Trace {
     this.data = data;
     this.duration = Math.max(data.duration, 1);
     this.length = data.steps;
+    /** Any that were in service during the trace. */
+    this.procs = data.procs;
 
     this.id = new Float64Array(data.goroutines);
     this.nameIndex = new Int32Array(data.goroutines);
+    this.originIndex = new Int32Array(data.goroutines);
+    this.groupIndex = new Int32Array(data.goroutines);
     this.firstMove = new Int32Array(data.goroutines).fill(NONE);
 
     this.time = new Float64Array(this.length);
@@ -74,7 +87,8 @@ class Trace {
     this.g = new Int32Array(this.length);
     this.p = new Int32Array(this.length);
     this.m = new Int32Array(this.length);
-    /** The index of a text, or the victim of a steal. */
+    this.whyIndex = new Int32Array(this.length);
+    /** The victim of a steal. For a wake-up by a thread that is no M, the index of that thread's name. */
     this.detail = new Int32Array(this.length);
     /** The step that took the same G to its previous place, or gave the same P its previous owner or none. */
     this.previous = new Int32Array(this.length).fill(NONE);
@@ -87,16 +101,17 @@ class Trace {
   /** @param {Uint8Array} bytes */
   #decode(bytes) {
     let at = 0;
-    const read = () => {
-      let value = bytes[at++];
-      if (value < 0x80) return value;
-      value &= 0x7f;
+    const readRest = (/** @type {number} */ value) => {
       for (let scale = 0x80; bytes[at - 1] >= 0x80; scale *= 0x80) value += (bytes[at++] & 0x7f) * scale;
       return value;
     };
+    // Most numbers are one byte, and this much is small enough to be inlined.
+    const read = () => (bytes[at] < 0x80 ? bytes[at++] : readRest(bytes[at++] & 0x7f));
     for (let g = 0; g < this.id.length; g++) {
       this.id[g] = read();
       this.nameIndex[g] = read();
+      this.originIndex[g] = read();
+      this.groupIndex[g] = read();
     }
     for (let step = 0, time = 0; step < this.length; step++) {
       this.time[step] = time += read();
@@ -104,7 +119,9 @@ class Trace {
       this.g[step] = read() - 1;
       this.p[step] = read() - 1;
       this.m[step] = read() - 1;
+      this.whyIndex[step] = read();
       this.detail[step] = read();
+      if (this.p[step] >= this.procs) this.procs = this.p[step] + 1;
     }
   }
 
@@ -118,7 +135,7 @@ class Trace {
         previous = lastOfG[this.g[step]];
         lastOfG[this.g[step]] = step;
         if (previous === NONE) this.firstMove[this.g[step]] = step;
-      } else if (this.kind[step] <= Kind.RELEASE) {
+      } else if (this.kind[step] <= Kind.HAND_OFF) {
         previous = lastOfP[this.p[step]] ?? NONE;
         lastOfP[this.p[step]] = step;
       }
@@ -134,7 +151,12 @@ class Trace {
 
   /** @param {number} step */
   why(step) {
-    return this.kind[step] === Kind.STEAL ? "" : this.data.texts[this.detail[step]];
+    return this.data.texts[this.whyIndex[step]];
+  }
+
+  /** Whether a step only tells how things stood as the trace begins. @param {number} step */
+  isOpening(step) {
+    return step < this.data.opening;
   }
 
   /** When the G left the place, or the P the M, that a step gave it. @param {number} step */
@@ -157,6 +179,7 @@ class Trace {
   /** @param {number} step */
   isPreemption(step) {
     const kind = this.kind[step];
+    if (this.isOpening(step)) return false;
     if (kind === Kind.PREEMPTED) return true;
     return kind === Kind.HOG_QUEUE && this.kind[this.previous[step]] !== Kind.PREEMPTED;
   }

@@ -4,6 +4,8 @@ const GUTTER = 96;
 const RULER = 22;
 const LANE = 26;
 const DEPTH_LANE = 20;
+/** What stays at the top while the rows scroll: the ruler, and the chosen G's lane. */
+const HEAD = RULER + LANE;
 
 /** The stretch of time that is in view. */
 class View {
@@ -61,11 +63,12 @@ class Painter {
   }
 
   /**
+   * @param {SpanLane} chosen
    * @param {(SpanLane | DepthLane)[]} rows
    * @param {string[]} arrowKinds
    * @returns {string[]} the kinds of arrow that were too many to draw
    */
-  paint(rows, arrowKinds) {
+  paint(chosen, rows, arrowKinds) {
     const { pen, view } = this;
     const shown = rows.filter((row) => row.top + LANE > view.scroll && row.top < view.scroll + view.height);
     pen.font = `11px ${this.style.fontFamily}`;
@@ -85,7 +88,10 @@ class Painter {
     for (const row of shown) this.#title(row);
     pen.restore();
 
-    this.#fill(this.#color("page"), 0, 0, view.width, RULER);
+    this.#fill(this.#color("page"), 0, 0, view.width, HEAD);
+    this.#fill(this.#color("line"), 0, HEAD, view.width, 1);
+    this.#spans(chosen);
+    this.#title(chosen);
     this.#fill(this.#color("line"), 0, RULER - 1, view.width, 1);
     this.#fill(this.#color("line"), GUTTER - 1, 0, 1, view.height);
     for (const { x, label } of ticks) {
@@ -110,7 +116,8 @@ class Painter {
 
   /** @param {SpanLane | DepthLane} row */
   #title(row) {
-    const major = row instanceof SpanLane && row.subject !== "outside";
+    const major =
+      row instanceof SpanLane && row.subject !== "outside" && (row.subject !== "g" || this.focus.g !== NONE);
     this.pen.font = `${major ? "bold 12px" : "11px"} ${this.style.fontFamily}`;
     const height = row instanceof SpanLane ? LANE : DEPTH_LANE;
     this.#write(this.#color(major ? "text" : "quiet"), row.title, 12, row.top + height / 2);
@@ -118,20 +125,21 @@ class Painter {
 
   /**
    * Visits the spans in view, at most about one for each pixel.
+   * @param {SpanLane} lane
    * @param {number[]} steps
    * @param {(step: number, x: number, width: number) => void} visit
    */
-  #eachSpan(steps, visit) {
-    const { trace, view } = this;
+  #eachSpan(lane, steps, visit) {
+    const { trace, lanes, view } = this;
     for (let i = 0, x = GUTTER; x < view.width; i++) {
       const time = view.time(x);
-      if (i < steps.length && trace.end(steps[i]) < time) {
-        i = firstWhere(steps.length, (j) => trace.end(steps[j]) >= time, i);
+      if (i < steps.length && lanes.end(lane, steps[i]) < time) {
+        i = firstWhere(steps.length, (j) => lanes.end(lane, steps[j]) >= time, i);
       }
       if (i >= steps.length) return;
       const left = Math.max(x, Math.floor(view.x(trace.time[steps[i]])));
       if (left >= view.width) return;
-      x = Math.min(view.width, Math.max(left + 1, Math.floor(view.x(trace.end(steps[i])))));
+      x = Math.min(view.width, Math.max(left + 1, Math.floor(view.x(lanes.end(lane, steps[i])))));
       visit(steps[i], left, x - left);
     }
   }
@@ -152,11 +160,11 @@ class Painter {
       }
       run.end += width;
     };
-    this.#eachSpan(lane.holds, (_, x, width) => extend(this.#color("held"), x, width));
-    this.#eachSpan(lane.stays, (step, x, width) => {
+    this.#eachSpan(lane, lane.holds, (_, x, width) => extend(this.#color("held"), x, width));
+    this.#eachSpan(lane, lane.stays, (step, x, width) => {
       if (trace.kind[step] === Kind.ENDED) return;
       const [fill, ink] = this.#colorsOf(lane, step);
-      if (trace.end(step) - trace.time[step] < pixel) {
+      if (this.lanes.end(lane, step) - trace.time[step] < pixel) {
         return extend(trace.kind[step] === Kind.RUNNING ? this.#color("running") : fill, x, width);
       }
       extend(fill, x, 0); // flushes what lies beneath
@@ -266,7 +274,7 @@ class Painter {
 
   #playhead() {
     const { pen, view } = this;
-    const x = Math.round(view.x(this.trace.time[this.focus.step]));
+    const x = Math.round(view.x(this.trace.time[this.focus.step] ?? 0));
     if (!(x >= GUTTER)) return;
     this.#fill(this.#color("accent"), x, RULER - 6, 1, view.height);
     pen.beginPath();

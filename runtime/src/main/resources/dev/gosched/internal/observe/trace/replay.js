@@ -17,7 +17,7 @@ class Replay {
     this.focus = focus;
 
     const position = inputById("position");
-    position.max = String(this.trace.length);
+    Object.assign(position, { min: String(focus.first + 1), max: String(this.trace.length) });
     position.oninput = () => focus.goTo(position.valueAsNumber - 1);
     byId("back").onclick = () => this.move(-1);
     byId("forward").onclick = () => this.move(1);
@@ -33,12 +33,13 @@ class Replay {
       };
     }
     focus.addEventListener("change", () => this.#update());
+    byId("enlarge").addEventListener("click", () => this.#update());
     this.#update();
   }
 
   /** @param {number} steps */
   move(steps) {
-    this.focus.goTo(Math.min(Math.max(this.focus.step + steps, NONE), this.trace.length - 1));
+    this.focus.goTo(Math.min(this.focus.step + steps, this.trace.length - 1));
   }
 
   toggle() {
@@ -51,14 +52,16 @@ class Replay {
 
   #update() {
     const { trace } = this;
-    const { step } = this.focus;
+    const { step, first } = this.focus;
     inputById("position").value = String(step + 1);
     byId("step-number").textContent =
-      step === NONE ? "" : `${formatCount(step + 1)} of ${formatCount(trace.length)} · ${formatTime(trace.time[step])}`;
+      step === first
+        ? ""
+        : `${formatCount(step - first)} of ${formatCount(trace.length - 1 - first)} · ${formatTime(trace.time[step])}`;
     byId("sentence").textContent =
-      step === NONE
+      step === first
         ? "A G is a goroutine, an M is an OS thread, and an M needs a P to run Gs. Press Step or Play to watch them work."
-        : narrate(trace, step, this.lanes.actor(step));
+        : narrate(this.lanes, step);
     if (this.#frameRequested) return;
     this.#frameRequested = true;
     requestAnimationFrame(() => {
@@ -68,10 +71,15 @@ class Replay {
   }
 
   #draw() {
+    const { trace, focus } = this;
+    const stage = byId("stage");
+    if (stage.clientWidth === 0) return; // it is not on show
+    const [focused] = [...this.#chips].find(([, chip]) => chip === document.activeElement) ?? [NONE];
     const before = new Map([...this.#chips].map(([g, chip]) => [g, chip.getBoundingClientRect()]));
     this.#chips.clear();
-    byId("stage").replaceChildren(...this.#diagram());
-    this.#reveal(this.#chips.get(this.trace.g[this.focus.step]));
+    stage.replaceChildren(...this.#diagram());
+    this.#chips.get(focused)?.focus({ preventScroll: true });
+    this.#reveal(this.#chips.get(trace.g[focus.step]) ?? stage.querySelectorAll(".processor")[trace.p[focus.step]]);
     if (matchMedia("(prefers-reduced-motion: reduce)").matches) return;
     for (const [g, chip] of this.#chips) {
       const [from, to] = [before.get(g), chip.getBoundingClientRect()];
@@ -81,11 +89,11 @@ class Replay {
     }
   }
 
-  /** Scrolls the stage alone, which scrollIntoView would not. @param {HTMLElement | undefined} chip */
-  #reveal(chip) {
-    if (!chip) return;
+  /** Scrolls the stage alone, which scrollIntoView would not. @param {Element | undefined} part */
+  #reveal(part) {
+    if (!part) return;
     const stage = byId("stage");
-    const [outer, inner] = [stage.getBoundingClientRect(), chip.getBoundingClientRect()];
+    const [outer, inner] = [stage.getBoundingClientRect(), part.getBoundingClientRect()];
     stage.scrollTop += Math.min(0, inner.top - outer.top - 24) + Math.max(0, inner.bottom - outer.bottom + 12);
   }
 
@@ -153,7 +161,13 @@ class Replay {
     const { trace, focus } = this;
     const g = trace.g[step];
     const on = namesM && trace.kind[step] !== Kind.HOG_QUEUE ? ` on M${trace.m[step]}` : "";
-    const chip = element("button", "chip", element("b", "", `G${trace.id[g]}${on} `), nameElement(trace.name(g)));
+    const blocked = !namesM && trace.kind[step] === Kind.BLOCKED ? " blocked" : "";
+    const chip = element(
+      "button",
+      "chip",
+      element("b", "", `G${trace.id[g]}${on}${blocked}`),
+      nameElement(trace.name(g)),
+    );
     chip.classList.toggle("moved", g === trace.g[focus.step]);
     chip.classList.toggle("selected", g === focus.g);
     chip.style.background = colorOfG(g);

@@ -7,6 +7,8 @@ class Timeline {
   view = new View();
   /** @type {(SpanLane | DepthLane)[]} */
   #rows = [];
+  /** It is there even while no G is chosen, so that a choice moves nothing under the pointer. */
+  #chosen = new SpanLane("", "g");
   #frameRequested = false;
   #canvas = /** @type {HTMLCanvasElement} */ (byId("timeline"));
   #pane = byId("lanes");
@@ -17,6 +19,7 @@ class Timeline {
     this.trace = lanes.trace;
     this.focus = focus;
     this.#arrange();
+    this.#showChoice();
     this.fit();
     this.#listenToPointer();
 
@@ -27,24 +30,30 @@ class Timeline {
     this.#pane.onscroll = () => this.draw();
     new ResizeObserver(() => this.draw()).observe(this.#pane);
     matchMedia("(prefers-color-scheme: dark)").onchange = () => this.#redraw();
-    focus.addEventListener("choose", () => this.#arrange());
+    focus.addEventListener("choose", () => this.#showChoice());
     focus.addEventListener("change", () => this.#redraw());
     focus.addEventListener("follow", () => this.#follow());
     focus.addEventListener("zoom", () => this.#zoomToStep());
   }
 
+  #showChoice() {
+    const { g } = this.focus;
+    const choice =
+      g === NONE
+        ? { title: "no G chosen", stays: [] }
+        : { title: `G${this.trace.id[g]}`, stays: this.trace.movesOf(g) };
+    Object.assign(this.#chosen, choice, { top: RULER });
+  }
+
   #arrange() {
-    const { lanes, trace, focus } = this;
-    const chosen = new SpanLane(`G${trace.id[focus.g]}`, "g");
-    if (focus.g !== NONE) chosen.stays = trace.movesOf(focus.g);
+    const { lanes, trace } = this;
     const wokenFromOutside = lanes.arrows.wake.some((step) => trace.m[step] === NONE);
     const groups = [
-      focus.g === NONE ? [] : [chosen],
       lanes.ps.flatMap((lane, p) => [lane, lanes.localQueues[p]]),
       [lanes.globalQueue, ...(lanes.hogQueue.times.length > 0 ? [lanes.hogQueue] : [])],
       [...Object.values(lanes.ms), ...(wokenFromOutside ? [lanes.outside] : [])],
     ];
-    let top = RULER + Timeline.GROUP_GAP;
+    let top = HEAD + Timeline.GROUP_GAP;
     for (const group of groups.filter((rows) => rows.length > 0)) {
       for (const row of group) {
         row.top = top;
@@ -54,7 +63,6 @@ class Timeline {
     }
     this.#rows = groups.flat();
     byId("lanes-spacer").style.height = `${top}px`;
-    if (focus.g !== NONE) this.#pane.scrollTop = 0;
   }
 
   // Moving
@@ -92,12 +100,26 @@ class Timeline {
   }
 
   #follow() {
+    this.#revealRows();
     if (this.focus.step === NONE || this.#stepInView()) return;
     this.show(this.trace.time[this.focus.step] - this.view.span / 3, this.view.span);
   }
 
-  /** Comes close enough to make out the steps around the replay's. */
+  #revealRows() {
+    const pane = this.#pane;
+    for (const { top } of this.lanes.rowsOf(this.focus.step)) {
+      const least = top + LANE + Timeline.GROUP_GAP - pane.clientHeight;
+      pane.scrollTop = Math.min(Math.max(pane.scrollTop, least), top - HEAD - Timeline.GROUP_GAP);
+    }
+  }
+
+  /** Shows the span that is asked for, or comes close enough to make out the steps around the replay's. */
   #zoomToStep() {
+    this.#revealRows();
+    if (this.focus.span) {
+      const [start, end] = this.focus.span;
+      return this.show(start - (end - start) / 10, (end - start) * 1.2);
+    }
     const { time, length } = this.trace;
     const { step } = this.focus;
     const span = Math.min(this.view.span, time[Math.min(step + 60, length - 1)] - time[Math.max(step - 60, 0)]);
@@ -141,25 +163,31 @@ class Timeline {
   /** @param {PointerEvent} event */
   #rowAt(event) {
     if (event.offsetX < GUTTER || event.offsetY < RULER) return undefined;
+    if (event.offsetY < HEAD) return this.#chosen;
     const y = event.offsetY + this.view.scroll;
     return this.#rows.findLast((row) => row.top <= y && y < row.top + LANE);
   }
 
-  /** The step whose span is under the pointer, or failing that within a pixel. @param {number[]} steps @param {number} x */
-  #spanAt(steps, x) {
-    const { trace, view } = this;
+  /**
+   * The step whose span is under the pointer, or failing that within a pixel.
+   * @param {SpanLane} lane @param {number[]} steps @param {number} x
+   */
+  #spanAt(lane, steps, x) {
+    const { trace, lanes, view } = this;
     const after = firstWhere(steps.length, (i) => trace.time[steps[i]] > view.time(x));
     const near = [steps[after - 1], steps[after]].filter(
       (step) => step !== undefined && trace.kind[step] !== Kind.ENDED,
     );
-    return near.find((step) => trace.time[step] <= view.time(x + 1) && trace.end(step) >= view.time(x - 1)) ?? NONE;
+    return (
+      near.find((step) => trace.time[step] <= view.time(x + 1) && lanes.end(lane, step) >= view.time(x - 1)) ?? NONE
+    );
   }
 
   /** @param {PointerEvent} event */
   #click(event) {
     if (event.offsetX < GUTTER) return;
     const row = this.#rowAt(event);
-    const stay = row instanceof SpanLane ? this.#spanAt(row.stays, event.offsetX) : NONE;
+    const stay = row instanceof SpanLane ? this.#spanAt(row, row.stays, event.offsetX) : NONE;
     this.focus.goTo(Math.max(stay, this.trace.stepAt(this.view.time(event.offsetX))), "stay");
     if (row) this.focus.choose(stay === NONE ? NONE : this.trace.g[stay]);
   }
@@ -183,16 +211,15 @@ class Timeline {
       const depth = row.peak(row.changesBy(view.time(x)), row.changesBy(view.time(x + 1)));
       return [`${row.title}: ${plural(depth, "goroutine")}`];
     }
-    const lasting = (/** @type {number} */ step) => `for ${formatDuration(trace.end(step) - trace.time[step])}`;
-    const stay = this.#spanAt(row.stays, x);
+    const stay = this.#spanAt(row, row.stays, x);
     if (stay === NONE) {
-      const hold = this.#spanAt(row.holds, x);
+      const hold = this.#spanAt(row, row.holds, x);
       return hold === NONE ? [] : [`M${trace.m[hold]} holds P${trace.p[hold]} and looks for work`];
     }
     const g = trace.g[stay];
     const then = trace.next[stay] === NONE ? [] : [`then ${placeOf(trace, trace.next[stay])}`];
-    const title = element("b", "", `G${trace.id[g]} `, nameElement(trace.name(g)));
-    return [title, `${placeOf(trace, stay)} ${lasting(stay)}`, ...then];
+    const title = element("b", "", ...titleOfG(trace, g));
+    return [title, `${placeOf(trace, stay)} ${lasting(trace, stay)}`, ...then];
   }
 
   // Drawing
@@ -209,6 +236,7 @@ class Timeline {
   draw() {
     const { view } = this;
     const canvas = this.#canvas;
+    if (this.#pane.clientHeight === 0) return; // the summary is on show
     view.width = Math.max(this.#pane.clientWidth, GUTTER + 1);
     view.height = this.#pane.clientHeight;
     view.scroll = this.#pane.scrollTop;
@@ -219,11 +247,8 @@ class Timeline {
     const pen = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
     pen.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
     const wanted = Object.keys(this.lanes.arrows).filter((kind) => inputById(`show-${kind}`).checked);
-    const crowded = new Painter(pen, view, this.lanes, this.focus).paint(this.#rows, wanted);
+    const crowded = new Painter(pen, view, this.lanes, this.focus).paint(this.#chosen, this.#rows, wanted);
     const names = crowded.map((kind) => byId(`show-${kind}`).parentElement?.textContent);
-    byId("hint").textContent =
-      crowded.length > 0
-        ? `Zoom in to see the arrows for ${names.join(", ")}`
-        : "Wheel zooms · drag pans · click moves the replay there";
+    byId("hint").textContent = crowded.length > 0 ? `Zoom in to see the arrows for ${names.join(", ")}` : "";
   }
 }

@@ -1,10 +1,13 @@
-// Steps and figures in plain words. A goroutine's name is never part of these.
+// Steps and figures in plain words. A name from the program is never part of a sentence.
 
 /** @param {number} number */
 const formatCount = (number) => number.toLocaleString("en-US");
 
 /** @param {number} number @param {string} noun */
 const plural = (number, noun) => `${formatCount(number)} ${noun}${number === 1 ? "" : "s"}`;
+
+/** @param {number} part */
+const formatShare = (part) => (part > 0 && part < 0.001 ? "< 0.1%" : `${Number((100 * (part || 0)).toFixed(1))}%`);
 
 /** @param {number} nanos @returns {[number, string]} */
 function unitFor(nanos) {
@@ -14,7 +17,7 @@ function unitFor(nanos) {
 /** @param {number} nanos */
 function formatDuration(nanos) {
   const [size, unit] = unitFor(nanos);
-  return nanos === 0 ? "0" : `${Number((nanos / size).toPrecision(3))} ${unit}`;
+  return nanos === 0 ? "0" : `${Number((nanos / size).toPrecision(3)).toLocaleString("en-US")} ${unit}`;
 }
 
 /** A moment, with enough digits to tell it from one that is `precision` away. @param {number} nanos */
@@ -38,30 +41,70 @@ function placeOf(trace, step) {
     case Kind.RUNNING:
       return `running on ${m} with ${p}`;
     case Kind.BLOCKED:
-      return `blocked on ${m}, with no P`;
+      return `blocked on ${m}`;
     case Kind.PREEMPTED:
       return `preempted on ${m}, with no P`;
     case Kind.WAITING:
-      return `waiting: ${trace.why(step) || "unknown"}`;
+      return `waiting: ${trace.why(step)}`;
     default:
       return "ended";
   }
 }
 
+/** @param {Trace} trace @param {number} step */
+function lasting(trace, step) {
+  const length = formatDuration(trace.end(step) - trace.time[step]);
+  return trace.next[step] === NONE ? `for the last ${length} of the trace` : `for ${length}`;
+}
+
 /**
- * One step, for someone who is new to the scheduler.
- * @param {Trace} trace
- * @param {number} step
- * @param {number} actor the G that was on the step's M
+ * Who ended a stretch in which a G did not run. The name, if any, belongs after the words.
+ * @param {Lanes} lanes @param {number} last the stretch's last move
+ * @returns {{words: string, name?: string}}
  */
-function narrate(trace, step, actor) {
+function endingOf(lanes, last) {
+  const { trace } = lanes;
+  const [kind, step] = [trace.kind[last], trace.next[last]];
+  if (step === NONE) return { words: kind === Kind.WAITING ? "never woke" : "still so at the end" };
+  if (kind === Kind.BLOCKED) return { words: "the call returned" };
+  const named = (/** @type {string} */ words, /** @type {number} */ g) => ({
+    words: `${words} G${trace.id[g]}`,
+    name: trace.name(g),
+  });
+  if (trace.kind[step] === Kind.RUNNING) {
+    const before = Lanes.latest(lanes.ps[trace.p[step]].stays, step - 1);
+    const isBehind = before !== NONE && trace.end(before) > trace.time[last] && trace.g[before] !== trace.g[step];
+    const taken = `P${trace.p[step]} took it`;
+    return isBehind ? named(`${taken} after`, trace.g[before]) : { words: taken };
+  }
+  if (kind !== Kind.WAITING) return { words: `then ${placeOf(trace, step)}` };
+  if (lanes.actor(step) !== NONE) return named("woken by", lanes.actor(step));
+  if (trace.m[step] === NONE) return { words: "woken by the thread", name: trace.data.texts[trace.detail[step]] };
+  const waker = trace.why(last).startsWith("sleep") ? "its timer" : "the scheduler";
+  return { words: `woken by ${trace.why(last) === "IO wait" ? "the poller or a timeout" : waker}` };
+}
+
+/** @param {Lanes} lanes @param {number} step */
+function narrateHandOff(lanes, step) {
+  const { trace } = lanes;
+  const [p, m, stay, taken] = [`P${trace.p[step]}`, `M${trace.m[step]}`, lanes.stayAt(step), lanes.nextHold(step)];
+  const cause =
+    stay === NONE
+      ? `${m} is stuck between two goroutines`
+      : `G${trace.id[trace.g[stay]]} blocks ${m} ${lasting(trace, stay)}`;
+  if (taken === NONE) return `${p} is handed off, since ${cause}. No M needs ${p} again.`;
+  const gets =
+    trace.m[taken] === trace.m[step] ? `No other M needs it, and ${m} takes it back` : `M${trace.m[taken]} gets it`;
+  return `${p} is handed off, since ${cause}. ${gets} ${formatDuration(trace.time[taken] - trace.time[step])} later.`;
+}
+
+/** One step, for someone who is new to the scheduler. @param {Lanes} lanes @param {number} step */
+function narrate(lanes, step) {
+  const { trace } = lanes;
+  const actor = lanes.actor(step);
   const [g, p, m] = [`G${trace.id[trace.g[step]]}`, `P${trace.p[step]}`, `M${trace.m[step]}`];
   const why = trace.why(step);
   const from = trace.previous[step] === NONE ? "a queue" : placeOf(trace, trace.previous[step]);
-  if (why === "earlier") {
-    const state = trace.kind[step] === Kind.ACQUIRE ? `${m} holds ${p}` : `${g} is ${placeOf(trace, step)}`;
-    return `As the trace begins, ${state}.`;
-  }
   switch (trace.kind[step]) {
     case Kind.RUNNING:
       if (why === "resumed") return `${g} has its turn again, and goes on where it stopped, on ${m} with ${p}.`;
@@ -70,11 +113,11 @@ function narrate(trace, step, actor) {
     case Kind.BLOCKED:
       return `${g} is in a call that blocks the whole thread ${m}. The two stay together until it returns.`;
     case Kind.PREEMPTED:
-      return `${g} is preempted, since others are waiting. It keeps ${m}, has no P, and joins the hogs.`;
+      return `${g} is preempted, since others are waiting. It keeps ${m}, and goes without a P ${lasting(trace, step)}.`;
     case Kind.HOG_QUEUE:
-      return `${g} gives way as it was asked to. It leaves ${m} and joins the hogs.`;
+      return `${g} gives way, since it was preempted. It leaves ${m} and joins the hogs.`;
     case Kind.WAITING:
-      return `${g} parks (${why || "unknown"}). It is in no queue now, and ${m} is free for another goroutine.`;
+      return `${g} parks (${why}). It is in no queue now, and ${m} is free for another goroutine.`;
     case Kind.ENDED:
       return `${g} ends.`;
     case Kind.ACQUIRE:
@@ -82,11 +125,9 @@ function narrate(trace, step, actor) {
     case Kind.RELEASE:
       return actor === NONE ? `${m} lets ${p} go, to fall idle or to serve a hog.` : `${p} is taken from ${m}.`;
     case Kind.STEAL:
-      return `${p} has run out of work, so ${m} steals from P${trace.detail[step]}.`;
+      return `${m} steals ${plural(lanes.stolen.get(step) ?? 0, "goroutine")} from P${trace.detail[step]} for its own ${p}.`;
     case Kind.HAND_OFF:
-      return `${p} is handed off: another M can take it, so that its queue does not wait for ${m}.`;
-    case Kind.ASK_TO_YIELD:
-      return `${g} has used up its time slice, and sysmon asks it to give way.`;
+      return narrateHandOff(lanes, step);
   }
 
   const to = placeOf(trace, step);
@@ -105,6 +146,8 @@ function narrate(trace, step, actor) {
       return `A local queue is full, so ${g} spills into ${to}.`;
     case "shared":
       return `${p} takes its share of the global queue, which includes ${g}.`;
+    case "deferred":
+      return `Other work goes first, so ${g} waits in the backlog, which shows as part of the global queue.`;
     case "stolen":
       return `${p} steals ${g} from ${from}.`;
     case "slice ended":

@@ -3,19 +3,25 @@ package dev.gosched.internal.observe.trace;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 
 class RecordingTest {
     private static final int LIMIT = 4 * Chunk.CAPACITY;
 
-    private final Origins origins = new Origins();
-    private final ChunkStore store = new ChunkStore(LIMIT, System.nanoTime());
+    private final Labels labels = new Labels();
+    private final ChunkStore store = new ChunkStore(LIMIT, labels, System.nanoTime());
+
+    private final Iterator<Thread> owners = Thread.getAllStackTraces().keySet().stream()
+            .filter(thread -> thread.getName().matches("main|Reference Handler|Signal Dispatcher"))
+            .iterator();
 
     @Test
     void buffersMergeInTheOrderOfTheirEvents() {
-        var buffers = List.of(register(null), register(null), register(null));
+        var buffers = List.of(register(), register(), register());
         for (int g = 1; g <= LIMIT; g++) add(buffers.get(g / 7 % 3), g);
 
         Recording recording = finish();
@@ -26,8 +32,8 @@ class RecordingTest {
 
     @Test
     void theNewestEventsAreKeptWithNoGapAndTheRestAreCounted() {
-        EventBuffer busy = register(null);
-        EventBuffer seldom = register(null);
+        EventBuffer busy = register();
+        EventBuffer seldom = register();
         int events = 20 * LIMIT;
         for (int g = 1; g <= events; g++) add(g % 100 == 0 ? seldom : busy, g);
 
@@ -40,14 +46,14 @@ class RecordingTest {
 
     @Test
     void buffersOfEndedThreadsCountTowardsTheLimit() {
-        for (int g = 1; g <= 1_000; g++) add(register(new Thread(() -> {})), g);
+        for (int g = 1; g <= 1_000; g++) add(store.bufferOf(new Thread(() -> {}), g), g);
 
         assertThat(store.close().chunks()).hasSizeLessThan(10);
     }
 
     @Test
     void writersThatRunOnDoNotDisturbAFinishedRecording() {
-        EventBuffer buffer = register(null);
+        EventBuffer buffer = register();
         for (int g = 1; g <= 3 * LIMIT; g++) add(buffer, g);
         Recording recording = finish();
         var before = goroutinesOf(recording);
@@ -71,9 +77,11 @@ class RecordingTest {
         assertThat(List.of(chunk.event(0), chunk.event(1))).containsExactly(Event.PREEMPTED, Event.QUEUED);
     }
 
-    private EventBuffer register(Thread owner) {
-        var buffer = new EventBuffer(store, origins, owner);
-        store.register(buffer);
+    /** Each has a live owner of its own, and all share one slot. */
+    private EventBuffer register() {
+        Thread owner = owners.next();
+        EventBuffer buffer = store.bufferOf(owner, 0);
+        assertThat(buffer.owner).isSameAs(owner);
         return buffer;
     }
 
@@ -81,11 +89,12 @@ class RecordingTest {
     private static void add(EventBuffer buffer, long g) {
         long last = System.nanoTime();
         while (System.nanoTime() == last) Thread.onSpinWait();
-        buffer.add(Event.RUNNING, 0, g, 0, 0, null, 0, "");
+        buffer.add(Event.RUNNING, 0, g, 0, 0, 0, "");
     }
 
     private Recording finish() {
-        return new Recording(store.close(), System.nanoTime(), 0, origins.names());
+        return new Recording(
+                store.close(), true, new Snapshot(1, List.of(), Map.of()), System.nanoTime(), 0, labels.all());
     }
 
     private static List<Long> goroutinesOf(Recording recording) {

@@ -1,10 +1,9 @@
-package dev.gosched.internal.observe;
+package dev.gosched.internal.observe.report;
 
 import dev.gosched.diag.GoroutineInfo;
 import dev.gosched.diag.GoroutineInfo.State;
-import dev.gosched.internal.sched.Fiber;
-import dev.gosched.internal.sched.Scheduler;
 import dev.gosched.internal.text.Frames;
+import dev.gosched.internal.text.Json;
 import dev.gosched.internal.text.Text;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -16,21 +15,17 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 
-/** A dump for reading: lock cycles first, then goroutines grouped by state and stack, the largest group first. */
-final class DumpText {
+/**
+ * Lock cycles first, then goroutines grouped by state and stack, the largest group first.
+ *
+ * @param goroutines from one census, in which equal stacks are the same list
+ */
+public record Dump(List<GoroutineInfo> goroutines, List<List<String>> cycles) implements Report {
     private static final int MAX_NAMED = 5;
     private static final int MAX_CYCLES = 20;
 
-    private DumpText() {}
-
-    static String of(Scheduler scheduler) {
-        Census census = new Census(scheduler);
-        List<Fiber> fibers = Reachability.listedFibers(scheduler);
-        return of(census.everything(fibers), LockCycles.among(fibers));
-    }
-
-    /** The goroutines are from one {@link Census}, in which equal stacks are the same list. */
-    static String of(List<GoroutineInfo> goroutines, List<List<String>> cycles) {
+    @Override
+    public String text() {
         StringBuilder out = new StringBuilder(Text.count(goroutines.size(), "goroutine")).append('\n');
         for (List<String> cycle : cycles.subList(0, Math.min(cycles.size(), MAX_CYCLES))) {
             out.append("\nlock cycle:\n");
@@ -41,7 +36,7 @@ final class DumpText {
                     .append(Text.count(cycles.size() - MAX_CYCLES, "more lock cycle"))
                     .append('\n');
         }
-        for (List<GoroutineInfo> group : grouped(goroutines)) {
+        for (List<GoroutineInfo> group : grouped()) {
             out.append('\n').append(heading(group)).append('\n');
             if (group.getFirst().stack().isEmpty()) out.append("\tnot started\n");
             Frames.print(group.getFirst().stack(), out);
@@ -49,7 +44,31 @@ final class DumpText {
         return out.toString();
     }
 
-    private static List<List<GoroutineInfo>> grouped(List<GoroutineInfo> goroutines) {
+    @Override
+    public Object json() {
+        return Json.object(
+                "goroutines", goroutines.size(),
+                "lockCycles", cycles.stream().map(List::stream),
+                "groups", grouped().stream().map(Dump::json));
+    }
+
+    private static Object json(List<GoroutineInfo> group) {
+        GoroutineInfo first = group.getFirst();
+        var members = group.stream()
+                .map(g -> Json.object(
+                        "id", g.id(), "name", g.name(), "nanos", timeOf(g).toNanos()));
+        return Json.object(
+                "state", Text.of(first.state()),
+                "waitReason", first.waitReason(),
+                "stack", first.stack().stream().map(Frames::describe),
+                "goroutines", members);
+    }
+
+    private static Duration timeOf(GoroutineInfo g) {
+        return g.state() == State.WAITING ? g.waited() : g.ran();
+    }
+
+    private List<List<GoroutineInfo>> grouped() {
         var byStack = new IdentityHashMap<List<StackTraceElement>, Map<String, List<GoroutineInfo>>>();
         for (GoroutineInfo g : goroutines) {
             byStack.computeIfAbsent(g.stack(), _ -> new LinkedHashMap<>())
@@ -66,10 +85,10 @@ final class DumpText {
     private static String heading(List<GoroutineInfo> group) {
         GoroutineInfo first = group.getFirst();
         String status = status(first);
-        if (first.state() == State.WAITING) {
-            List<Duration> waits = group.stream().map(GoroutineInfo::waited).toList();
-            String least = Text.of(Collections.min(waits));
-            String most = Text.of(Collections.max(waits));
+        if (first.state() != State.RUNNABLE) {
+            List<Duration> times = group.stream().map(Dump::timeOf).toList();
+            String least = Text.of(Collections.min(times));
+            String most = Text.of(Collections.max(times));
             status += ", " + (least.equals(most) ? most : least + " to " + most);
         }
         if (group.size() == 1) return name(first.id(), first.name()) + " [" + status + "]:";
@@ -84,7 +103,7 @@ final class DumpText {
         return g.state() == State.WAITING ? g.waitReason() : Text.of(g.state());
     }
 
-    static String name(long id, String threadName) {
+    public static String name(long id, String threadName) {
         return "goroutine " + label(id, threadName);
     }
 

@@ -1,22 +1,18 @@
-package dev.gosched.internal.observe;
+package dev.gosched.internal.observe.report;
 
 import dev.gosched.diag.Stall;
 import dev.gosched.internal.text.Frames;
+import dev.gosched.internal.text.Json;
 import dev.gosched.internal.text.Text;
 import java.util.List;
 
-/** What {@link Blame} has found, as text. */
-final class BlameText {
-    private static final int MAX_CULPRITS = 5;
-
-    private BlameText() {}
-
-    /** A line for each of the worst culprits, after a blank one. */
-    static void table(StringBuilder out) {
-        List<Stall> culprits = Blame.culprits();
+/** What blame has found, the costliest first. */
+public record Culprits(List<Stall> culprits) implements Report {
+    /** A line for each, after a blank one. */
+    void table(StringBuilder out) {
         if (!culprits.isEmpty())
             out.append(Text.format("\n%-9s %8s %11s %11s  %s\n", "STALL", "COUNT", "TOTAL", "LONGEST", "IN"));
-        for (Stall culprit : culprits.subList(0, Math.min(culprits.size(), MAX_CULPRITS))) {
+        for (Stall culprit : culprits) {
             out.append(Text.format(
                     "%-9s %,8d %11s %11s  %s\n",
                     Text.of(culprit.kind()),
@@ -35,8 +31,8 @@ final class BlameText {
     }
 
     /** Every culprit, with its stack. */
-    static String withStacks() {
-        List<Stall> culprits = Blame.culprits();
+    @Override
+    public String text() {
         if (culprits.isEmpty()) return "no goroutine has been preempted or has blocked its M\n";
         StringBuilder out = new StringBuilder();
         for (Stall culprit : culprits) {
@@ -52,5 +48,17 @@ final class BlameText {
             Frames.print(culprit.stack(), out);
         }
         return out.toString();
+    }
+
+    @Override
+    public Object json() {
+        // spotless:off
+        return culprits.stream().map(culprit -> Json.object(
+                "kind", Text.of(culprit.kind()),
+                "count", culprit.count(),
+                "totalNanos", culprit.total().toNanos(),
+                "longestNanos", culprit.longest().toNanos(),
+                "stack", culprit.stack().stream().map(Frames::describe)));
+        // spotless:on
     }
 }
