@@ -16,7 +16,7 @@ void main() {
     IO.println("timed out after " + waits);
 }
 
-String race(ThreadFactory threads) throws InterruptedException {
+String race(ThreadFactory threads) throws Exception {
     var answers = new ConcurrentLinkedQueue<String>();
     try (var scope = StructuredTaskScope.open(Joiner.awaitAllSuccessfulOrThrow(), config -> config.withThreadFactory(threads))) {
         scope.fork(() -> answers.add(NAME.get()));
@@ -26,13 +26,14 @@ String race(ThreadFactory threads) throws InterruptedException {
     return answers.peek();
 }
 
-Duration timeOut() throws InterruptedException {
+Duration timeOut() throws Exception {
     Instant start = Instant.now();
     try (var scope = StructuredTaskScope.open(Joiner.awaitAllSuccessfulOrThrow(), config -> config.withTimeout(Duration.ofHours(1)))) {
         scope.fork(() -> new CountDownLatch(1).await(1, TimeUnit.DAYS));
         scope.join();
         throw new AssertionError("the scope did not time out");
-    } catch (StructuredTaskScope.TimeoutException expected) {
+    } catch (Exception e) { // its type differs between previews
+        if (!e.toString().contains("Timeout")) throw e;
         return start.until(Instant.now());
     }
 }

@@ -4,6 +4,7 @@ import static dev.gosched.Go.go;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.gosched.internal.Assembly;
+import dev.gosched.internal.jvm.threads.Carrier;
 import dev.gosched.sync.Mutex;
 import dev.gosched.testing.Await;
 import dev.gosched.testing.ChildJvm;
@@ -110,6 +111,9 @@ class OutOfMemoryTest {
         }),
         THE_JDK_CANNOT_SET_A_TIMEOUT(() -> {
             EXPECTED.incrementAndGet();
+            Carrier.pin();
+            LockSupport.parkNanos(1000); // links the park of a thread whose stack cannot be saved
+            Carrier.unpin();
             for (int room = 0; room < 1200; room += 40) { // at some point, enough for the stack and no more
                 spare = new byte[room];
                 exhaustHeap();

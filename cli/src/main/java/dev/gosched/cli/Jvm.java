@@ -13,11 +13,15 @@ import java.util.regex.Pattern;
 final class Jvm {
     private static final List<String> FLAGS = List.of(
             "--add-opens=java.base/java.lang=ALL-UNNAMED",
-            // G1 even in a small container. Unlike UseG1GC, this gives way to a collector chosen anywhere else.
-            "-XX:+AlwaysActAsServerClassMachine",
             // Go's collection every two idle minutes. Other collectors ignore both.
             "-XX:G1PeriodicGCInterval=120000",
             "-XX:+G1PeriodicGCInvokesConcurrent");
+
+    // G1 even in a small container. Unlike UseG1GC, this gives way to a collector chosen anywhere else. JDK 26 would warn
+    // that the flag is deprecated.
+    private static final List<String> PREFER_G1 =
+            List.of("-XX:-PrintWarnings", "-XX:+AlwaysActAsServerClassMachine", "-XX:+PrintWarnings");
+    private static final int FIRST_JDK_THAT_PREFERS_G1 = 27;
 
     private static final Pattern QUOTED = Pattern.compile("\"([^\"]*)\"|'([^']*)'");
     private static final Pattern WORD = Pattern.compile("(?:" + QUOTED + "|\\S)++");
@@ -28,6 +32,7 @@ final class Jvm {
     Jvm() {
         command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
         command.addAll(FLAGS);
+        if (Runtime.version().feature() < FIRST_JDK_THAT_PREFERS_G1) command.addAll(PREFER_G1);
         Matcher words = WORD.matcher(System.getenv().getOrDefault("JAVA_OPTS", ""));
         while (words.find()) {
             command.add(QUOTED.matcher(words.group()).replaceAll("$1$2"));

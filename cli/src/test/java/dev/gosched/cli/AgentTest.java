@@ -106,12 +106,12 @@ class AgentTest {
                         scope.join();
                         IO.println(task.get());
                         failing();
-                    } catch (StructuredTaskScope.FailedException | InterruptedException e) {
+                    } catch (Exception e) { // its type differs between previews
                         IO.println(e.getCause().getMessage());
                     }
                 }
 
-                void failing() throws InterruptedException {
+                void failing() throws Exception {
                     var started = new CountDownLatch(1);
                     try (var scope = StructuredTaskScope.open()) {
                         scope.fork(() -> {
