@@ -5,8 +5,7 @@ import static dev.gosched.unchanged.Running.start;
 import static dev.gosched.unchanged.Running.until;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.gosched.internal.sched.Clock;
-import dev.gosched.internal.sched.Scheduler;
+import dev.gosched.internal.Assembly;
 import dev.gosched.internal.sched.Settings;
 import java.io.IOException;
 import java.net.SocketException;
@@ -203,7 +202,7 @@ class SocketsTest extends OnNetpoller {
     @ParameterizedTest
     @EnumSource
     void everyKindOfThreadCanTakeItsTurnOnOneSocket(Api api) throws Exception {
-        var other = new Scheduler(Settings.fromSystemProperties(), Clock.SYSTEM);
+        var other = Assembly.create(Settings.fromSystemProperties());
         List<ThreadFactory> kinds = List.of(
                 Running.ON_GOSCHED,
                 Thread.ofPlatform().daemon().factory(),

@@ -1,7 +1,10 @@
 package dev.gosched.internal.sched;
 
+import dev.gosched.internal.jvm.Backoff;
 import dev.gosched.internal.jvm.threads.MonitorWaits;
 import dev.gosched.internal.queue.TimerHeap;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ForkJoinPool;
@@ -96,8 +99,18 @@ public abstract class Director implements SchedulerListener {
 
     /** Runs a goroutine to its next switch point. */
     protected final void step(Goroutine g) {
-        Machine.own().execute(g);
+        while (Machine.own().execute(g)) takeWhenReady(g); // another thread's class initialiser is no switch point
         if (g.thread != null) monitorWaits.noteStop(g.thread.thread());
+    }
+
+    private void takeWhenReady(Goroutine wanted) {
+        List<Goroutine> others = new ArrayList<>();
+        int attempts = 0;
+        for (Goroutine g = pollReady(); g != wanted; g = pollReady()) {
+            if (g != null) others.add(g);
+            else Backoff.pause(attempts++);
+        }
+        for (Goroutine g : others) scheduler.queueYielded(null, g);
     }
 
     protected final boolean hasTimers() {

@@ -12,6 +12,7 @@ import dev.gosched.internal.group.CpuMeter;
 import dev.gosched.internal.group.Groups;
 import dev.gosched.internal.jvm.ServiceThreads;
 import dev.gosched.internal.jvm.threads.Carrier;
+import dev.gosched.internal.jvm.threads.MonitorWaits;
 import dev.gosched.internal.jvm.threads.VThread;
 import dev.gosched.internal.os.Os;
 import dev.gosched.internal.os.OsThread;
@@ -424,12 +425,14 @@ public final class Machine extends Carrier {
         }
     }
 
-    /** Runs one G until it stops, for a {@link Director}. */
-    void execute(Goroutine g) {
+    /** Runs one G until it stops, for a {@link Director}. True if it stopped only to wait for a class. */
+    boolean execute(Goroutine g) {
         Fiber fiber = dispatch(g, Objects.requireNonNull(processor));
-        if (fiber == null) return;
+        if (fiber == null) return false;
+        MonitorWaits.watchForClassWait(fiber.thread());
         carry(fiber);
         afterStop(fiber);
+        return MonitorWaits.leftForClass(fiber.thread());
     }
 
     /** Claims the G's thread and leaves the gate to run it. Null, and still inside, if the thread cannot run now. */

@@ -4,6 +4,7 @@ import static dev.gosched.internal.jvm.Jdk.UNSAFE;
 
 import dev.gosched.internal.jvm.Backoff;
 import dev.gosched.internal.jvm.Jdk;
+import dev.gosched.internal.jvm.release.Release;
 import java.util.HashSet;
 import java.util.Set;
 
@@ -16,6 +17,8 @@ public final class MonitorWaits {
     private static final int WAIT = VirtualThreads.constant("WAIT");
     private static final int TIMED_WAIT = VirtualThreads.constant("TIMED_WAIT");
     private static final int BLOCKED = VirtualThreads.constant("BLOCKED");
+    private static final long INTERRUPTIBLE_WAIT =
+            Release.UNMOUNTS_FOR_CLASS_INITIALISATION ? Jdk.offset(VirtualThreads.TYPE, "interruptibleWait") : 0;
 
     private static final Thread UNBLOCKER = Thread.getAllStackTraces().keySet().stream()
             .filter(thread -> thread.getName().equals("VirtualThread-unblocker"))
@@ -27,6 +30,16 @@ public final class MonitorWaits {
     /** Whether the caller is the JVM's thread that makes these wake-ups. */
     public static boolean callerIsUnblocker() {
         return Thread.currentThread() == UNBLOCKER;
+    }
+
+    /** Before a thread runs. The JVM clears this mark only to wait for a class, and reads it only as a wait begins. */
+    public static void watchForClassWait(Thread thread) {
+        if (Release.UNMOUNTS_FOR_CLASS_INITIALISATION) UNSAFE.putBoolean(thread, INTERRUPTIBLE_WAIT, true);
+    }
+
+    /** Whether a thread that was watched has left to wait for a class that another thread is initialising. */
+    public static boolean leftForClass(Thread thread) {
+        return Release.UNMOUNTS_FOR_CLASS_INITIALISATION && !UNSAFE.getBooleanVolatile(thread, INTERRUPTIBLE_WAIT);
     }
 
     /** A thread has just left the carrier. */
