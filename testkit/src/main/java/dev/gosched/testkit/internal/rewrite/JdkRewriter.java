@@ -217,6 +217,7 @@ final class JdkRewriter implements CodeTransform {
     /** Code that works on the real current thread, to park it or to own a scope, must go on seeing that one. */
     private boolean seesPlatformThreads() {
         if (type.equals(THREAD)) return method.equals(INIT_NAME);
+        if (type.endsWith("$SubtaskImpl")) return true; // it checks that it runs on the thread that the factory made
         return !type.equals("java.lang.VirtualThread")
                 && !type.equals(CONCURRENT + "locks.LockSupport")
                 && !type.startsWith(CONCURRENT + "StructuredTaskScope");
