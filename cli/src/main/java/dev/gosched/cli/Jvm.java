@@ -17,7 +17,8 @@ final class Jvm {
             "-XX:G1PeriodicGCInterval=120000",
             "-XX:+G1PeriodicGCInvokesConcurrent");
 
-    // G1 even in a small container. Unlike UseG1GC, this gives way to a collector chosen anywhere else. JDK 26 would warn
+    // G1 even in a small container. Unlike UseG1GC, this gives way to a collector chosen anywhere else. JDK 26 would
+    // warn
     // that the flag is deprecated.
     private static final List<String> PREFER_G1 =
             List.of("-XX:-PrintWarnings", "-XX:+AlwaysActAsServerClassMachine", "-XX:+PrintWarnings");

@@ -68,7 +68,8 @@ final class VirtualThreads {
     static {
         // Every thread names this as it ends. Code compiled before it is loaded sends each of them to the interpreter.
         Jdk.type("jdk.internal.event.VirtualThreadEndEvent");
-        // A submission retries on a full heap, but only if the class in an earlier catch clause need not be loaded first.
+        // A submission retries on a full heap, but only if the class in an earlier catch clause need not be loaded
+        // first.
         Jdk.type("java.util.concurrent.RejectedExecutionException");
     }
 
