@@ -57,7 +57,8 @@ public final class PollerHook {
     public static void install(Waits waits) {
         Object pollers = Jdk.staticField(POLLER, Release.POLLER_GROUP);
         Class<?> type = pollers.getClass();
-        if (master() instanceof Object original) { // serves selectors, in the modes that have one
+        Object original = master(); // serves selectors, in the modes that have one
+        if (original != null) {
             Object[] master = {original};
             replace(waits, master, false);
             UNSAFE.putReferenceVolatile(pollers, Jdk.offset(type, "masterPoller"), master[0]);
