@@ -9,6 +9,7 @@ const keeping = (events) => `-J-Dgosched.trace.events=${events}`;
 
 export const empty = once(() => record("empty.html", program("Empty.java")));
 export const tour = once(() => record("tour.html", "--procs", "2", "examples/Tour.java"));
+export const hogs = once(() => record("hogs.html", "--procs", "1", program("Hogs.java")));
 export const known = once(() => record("known.html", "--procs", "32", program("Known.java")));
 export const busy = once(() => record("busy.html", "--procs", "4", keeping(1_000_000), program("Busy.java")));
 export const crowd = once(() =>

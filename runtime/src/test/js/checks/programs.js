@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { millis } from "../support.js";
-import { busy, crowd, empty, hostile, hostileNames, known, tour } from "../traces.js";
+import { busy, crowd, empty, hogs, hostile, hostileNames, known, tour } from "../traces.js";
 
 /** Checks what must hold of any trace. */
 async function assertConsistent(tab) {
@@ -51,7 +51,7 @@ export default {
   },
 
   async "just before a preemption, and just after, its goroutine is not shown as blocked"(tab) {
-    await tab.visit(tour(), { view: "timeline" });
+    await tab.visit(hogs(), { view: "timeline" });
     // One that has come back from a blocking call can be preempted too.
     const preemptions = await tab.run(() => {
       const { trace, lanes } = app;
