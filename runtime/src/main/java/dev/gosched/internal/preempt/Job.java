@@ -52,6 +52,9 @@ abstract class Job extends Ring.Node {
     /** Whether it holds a lock that another thread waits for. */
     boolean isWanted;
 
+    /** Whether it began as short work, ahead of jobs that were in the backlog. */
+    boolean hasPassedBacklog;
+
     /** When it was last deferred or preempted. */
     long waitingSince;
 

@@ -162,6 +162,7 @@ final class Line {
 
     /** A new job has a P already, or one that waited is given a P. */
     void run(Job job) {
+        if (job.state() == State.NEW) job.hasPassedBacklog = deferred > 0;
         if (job.state() == State.DEFERRED) deferred = deferred - 1;
         if (job.state() == State.WAITING) {
             preempted--;
@@ -194,6 +195,9 @@ final class Line {
         }
         job.become(State.DONE);
         put(job, null);
+        // Otherwise a steady stream of new jobs would keep the backlog waiting for ever.
+        Job passed = job.hasPassedBacklog ? backlog.first() : null;
+        if (passed != null) giveTurn(passed);
     }
 
     void setWanted(Job job, boolean wanted) {

@@ -412,7 +412,8 @@ final class Policy {
     /** Whether a P whose job has just finished should take the next, even if short work waits. */
     boolean prefersNextJob() {
         Job next = next();
-        return next != null && !next.share.isHeld() && shortPs >= allowedShortPs;
+        if (next == null || next.share.isHeld()) return false;
+        return shortPs >= allowedShortPs || (next.state() == Job.State.DEFERRED && next.turnLeft > 0);
     }
 
     /** The jobs that wait, deferred ones included. */
