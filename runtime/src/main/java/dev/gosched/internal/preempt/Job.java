@@ -74,6 +74,9 @@ abstract class Job extends Ring.Node {
     /** Whether it has an M of its own, so that resuming it needs no other. */
     abstract boolean hasThread();
 
+    /** Whether its goroutine had run before this job. */
+    abstract boolean hasStarted();
+
     final State state() {
         return state;
     }

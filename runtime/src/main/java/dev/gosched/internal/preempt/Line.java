@@ -36,6 +36,7 @@ final class Line {
     private int finite;
     private int preempted;
     private int wanted;
+    private int startedInBacklog;
     private volatile int deferred;
 
     /** The CPU time that the leading job has had since one last finished. */
@@ -249,6 +250,13 @@ final class Line {
         return drought >= SLICES_UNTIL_ENDLESS * slice ? slice / 2 : slice;
     }
 
+    /** For when no job ends and threads are short: a sleeper that was deferred along with a burst may use the reserve. */
+    void giveTurnToStarted() {
+        Job job = startedInBacklog > 0 && withTurn.isEmpty() && finite == 0 ? backlog.first() : null;
+        while (job != null && !job.hasStarted()) job = backlog.after(job);
+        if (job != null) giveTurn(job);
+    }
+
     private @Nullable Job leastServed() {
         Job least = oldestFirst.first();
         for (Job job = least; job != null && least != null; job = oldestFirst.after(job)) {
@@ -289,7 +297,8 @@ final class Line {
         }
     }
 
-    private static void put(Job job, @Nullable Ring<Job> ring) {
+    private void put(Job job, @Nullable Ring<Job> ring) {
+        if (job.hasStarted()) startedInBacklog += (ring == backlog ? 1 : 0) - (job.place == backlog ? 1 : 0);
         if (job.place != null) job.place.remove(job);
         if (ring != null) ring.addLast(job);
         job.place = ring;

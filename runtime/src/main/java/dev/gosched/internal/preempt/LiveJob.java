@@ -1,5 +1,6 @@
 package dev.gosched.internal.preempt;
 
+import dev.gosched.internal.sched.Fiber;
 import dev.gosched.internal.sched.Goroutine;
 import dev.gosched.internal.sched.Machine;
 import org.jspecify.annotations.Nullable;
@@ -41,6 +42,7 @@ final class LiveJob extends Job {
     /** When it was given its first P, if it was deferred. */
     long begunAt;
 
+    private final boolean hasStarted;
     private volatile Freeze freeze = Freeze.THAWED;
     private long cpuMark = -1;
     private long allocationMark = -1;
@@ -48,11 +50,17 @@ final class LiveJob extends Job {
     LiveJob(Goroutine goroutine, Share share) {
         super(share);
         this.goroutine = goroutine;
+        this.hasStarted = Fiber.of(goroutine) != null;
     }
 
     @Override
     boolean hasThread() {
         return machine != null;
+    }
+
+    @Override
+    boolean hasStarted() {
+        return hasStarted;
     }
 
     void moveTo(@Nullable Machine m) {

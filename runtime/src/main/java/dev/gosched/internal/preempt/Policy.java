@@ -237,6 +237,7 @@ final class Policy {
         long oldest = NEVER;
         for (Share share : shares.active()) {
             share.line.endPass(share.lead, procs, hasRoom, mostInProgress);
+            if (mayGrow && !mayAdd && seen.spareThreads > reserve / 4) share.line.giveTurnToStarted();
             share.lead = 0;
             if (share.standing != Standing.LIMITED && share.line.hasWaiting())
                 oldest = Math.min(oldest, share.line.oldestWait());
