@@ -221,7 +221,7 @@ final class Line {
     /**
      * Ends a pass, and may give a turn to a job that is not among the oldest.
      *
-     * @param lead the most CPU time that any finite job has used in the pass
+     * @param lead the CPU time that the oldest running finite job has used in the pass
      * @param mayGrow whether there is memory for such jobs to go on
      * @param mostInProgress a bound on the finite jobs that turns may begin
      */

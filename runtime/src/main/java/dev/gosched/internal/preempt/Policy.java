@@ -206,7 +206,10 @@ final class Policy {
             if (job != null) {
                 job.share.line.progress(job, view.jobProgress);
                 heap.allocated(job, view.jobAllocation);
-                if (!job.isEndless && job.used >= slice) job.share.lead = Math.max(job.share.lead, view.jobProgress);
+                if (!job.isEndless && job.used >= slice && job.order < job.share.leader) {
+                    job.share.leader = job.order;
+                    job.share.lead = view.jobProgress;
+                }
             } else if (view.activity != Activity.IDLE) {
                 shortPs++;
                 // A long gap between two passes is a pause of the whole JVM, or a time with idle Ps.
@@ -239,6 +242,7 @@ final class Policy {
             share.line.endPass(share.lead, procs, hasRoom, mostInProgress);
             if (mayGrow && !mayAdd && seen.spareThreads > reserve / 4) share.line.giveTurnToStarted();
             share.lead = 0;
+            share.leader = Long.MAX_VALUE;
             if (share.standing != Standing.LIMITED && share.line.hasWaiting())
                 oldest = Math.min(oldest, share.line.oldestWait());
         }

@@ -33,8 +33,11 @@ final class Share {
     long cpuAtLastPass;
     long lastActive;
 
-    /** The most CPU time that one of its finite jobs has used in this pass. */
+    /** The CPU time that the oldest of its running finite jobs has used in this pass. */
     long lead;
+
+    /** The order of the job that {@link #lead} is of. */
+    long leader = Long.MAX_VALUE;
 
     Share(Group group, long slice) {
         this.group = group;
