@@ -85,6 +85,11 @@ final class Line {
         return job.used < slice && usualLength > 0 && usualLength < slice && seemsToFinishJobs();
     }
 
+    /** Whether none has finished for so long that all are taken for endless. */
+    boolean hasGivenUp() {
+        return drought >= SLICES_UNTIL_ENDLESS * slice;
+    }
+
     boolean seemsToFinishJobs() {
         return drought < Math.max(PATIENCE_SLICES * slice, PATIENCE_JOBS * lastLength);
     }
@@ -227,7 +232,7 @@ final class Line {
      */
     void endPass(long lead, int procs, boolean mayGrow, int mostInProgress) {
         drought = finite == 0 && deferred == 0 ? 0 : drought + lead;
-        if (drought >= SLICES_UNTIL_ENDLESS * slice) giveUpOnWaiting();
+        if (hasGivenUp()) giveUpOnWaiting();
         if (turnCredit < slice || !withTurn.isEmpty()) return;
         boolean mayBegin =
                 mayGrow && finite < Math.min(procs + drought / (SLICES_PER_EXTRA_JOB * slice), mostInProgress);
@@ -247,7 +252,7 @@ final class Line {
 
     /** How long a new job runs before it counts as long. Among endless ones that is sooner, so that all start sooner. */
     private long trial() {
-        return drought >= SLICES_UNTIL_ENDLESS * slice ? slice / 2 : slice;
+        return hasGivenUp() ? slice / 2 : slice;
     }
 
     /** For when no job ends and threads are short: a sleeper that was deferred along with a burst may use the reserve. */

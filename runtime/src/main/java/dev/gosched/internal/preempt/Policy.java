@@ -204,7 +204,9 @@ final class Policy {
         for (ProcessorView view : seen.processors) {
             Job job = view.job;
             if (job != null) {
-                job.share.line.progress(job, view.jobProgress);
+                // Endless jobs that cannot be frozen crowd the cores, so there a turn is measured by the clock.
+                boolean byClock = !seen.canFreeze && job.share.line.hasGivenUp();
+                job.share.line.progress(job, byClock ? Math.min(seen.elapsed, slice) : view.jobProgress);
                 heap.allocated(job, view.jobAllocation);
                 if (!job.isEndless && job.used >= slice && job.order < job.share.leader) {
                     job.share.leader = job.order;
