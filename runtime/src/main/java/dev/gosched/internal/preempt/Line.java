@@ -60,6 +60,10 @@ final class Line {
         return deferred;
     }
 
+    int running() {
+        return inProgress - preempted;
+    }
+
     int waiting() {
         return preempted + deferred;
     }

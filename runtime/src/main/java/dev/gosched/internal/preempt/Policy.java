@@ -406,9 +406,10 @@ final class Policy {
             Share share = active.get(i);
             if (!share.line.hasWaiting()) continue;
             Job job = withThread ? share.line.nextWithThread() : share.line.next(mayAdd);
-            Job holder = share.isHeld() ? share.line.firstWanted() : null;
+            boolean isBarred = share.standing == Standing.LIMITED || share.line.running() >= share.mostRunning;
+            Job holder = isBarred || share.isHeld() ? share.line.firstWanted() : null;
             if (holder != null && (!withThread || holder.hasThread())) job = holder;
-            if (job == null || (share.standing == Standing.LIMITED && !job.isWanted)) continue;
+            if (job == null || (isBarred && !job.isWanted)) continue;
             if (best == null
                     || (job.isWanted != best.isWanted ? job.isWanted : share.virtualTime < best.share.virtualTime))
                 best = job;

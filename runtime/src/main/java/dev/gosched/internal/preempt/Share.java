@@ -30,6 +30,9 @@ final class Share {
     /** The CPU time that its limit still allows. */
     long allowance;
 
+    /** How many of its jobs may be given Ps at once. More would overrun its limit by far before the next pass. */
+    int mostRunning = Integer.MAX_VALUE;
+
     long cpuAtLastPass;
     long lastActive;
 

@@ -68,7 +68,7 @@ final class Shares {
                     ? Standing.LIMITED
                     : contended && last != null && isBehind(last, share) ? Standing.AHEAD : Standing.DUE;
             if (share.standing != next) share.become(next);
-            anyHeld |= next != Standing.DUE;
+            anyHeld |= next != Standing.DUE || (share.mostRunning < Integer.MAX_VALUE && share.line.hasWaiting());
         }
         return anyHeld;
     }
@@ -89,6 +89,8 @@ final class Shares {
                         share.allowance + limit * elapsed - used,
                         -Math.max(limit * DORMANT_AFTER_NANOS, (double) slice),
                         2 * limit * slice);
+        boolean isNearLimit = limit != Group.NO_LIMIT && share.allowance < limit * slice;
+        share.mostRunning = isNearLimit ? (int) (limit + 1) : Integer.MAX_VALUE;
 
         if (share.hasRun || used > 0 || share.line.hasJobs()) share.lastActive = now;
         if (share.hasRun) share.hasRun = false;
