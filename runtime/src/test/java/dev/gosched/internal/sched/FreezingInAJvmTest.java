@@ -5,6 +5,7 @@ import static dev.gosched.internal.sched.Herd.Habit.DEFLATER;
 import static dev.gosched.internal.sched.Herd.Habit.YIELDING;
 import static dev.gosched.internal.sched.Herd.awaitSleeper;
 import static dev.gosched.internal.sched.Herd.stats;
+import static dev.gosched.testing.InOwnJvm.SHORT_SLICE;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.management.HotSpotDiagnosticMXBean;
@@ -29,13 +30,16 @@ class FreezingInAJvmTest {
             delimiter = '|',
             value = {
                 "-XX:+UseG1GC | true",
+                "-XX:+UseShenandoahGC | true",
                 "-XX:+UseSerialGC | false",
                 "-XX:+UseZGC | false",
                 "-Dgosched.preempt=detach | false",
                 "-agentlib:jdwp=transport=dt_socket,server=y,suspend=n,quiet=y,address=127.0.0.1:0 | false"
             })
     void theStatisticsTellTheModeAndHogsHoldUpNeitherCollectionsNorExit(String flag, boolean freezes) {
-        var result = ChildJvm.of(Exiting.class).flags(flag, "-Dgosched.procs=1").run(freezes ? "exit" : "return");
+        var result = ChildJvm.of(Exiting.class)
+                .flags(flag, "-Dgosched.procs=1", SHORT_SLICE)
+                .run(freezes ? "exit" : "return");
         assertThat(result.succeeded()).isEqualTo(freezes + " " + freezes);
         assertThat(result.err()).isEmpty();
     }
@@ -43,7 +47,7 @@ class FreezingInAJvmTest {
     @Test
     void mainReturnsWithGoroutinesFrozen() {
         assertThat(ChildJvm.of(Exiting.class)
-                        .flags("-Dgosched.procs=1")
+                        .flags("-Dgosched.procs=1", SHORT_SLICE)
                         .run("return")
                         .succeeded())
                 .isEqualTo("true true");
@@ -67,7 +71,7 @@ class FreezingInAJvmTest {
     @Test
     @DisabledOnOs(OS.WINDOWS)
     void everythingGoesOnAfterTheProcessIsStoppedAndContinued() {
-        ChildJvm.of(Stopped.class).flags("-Dgosched.procs=1").run().succeeded();
+        ChildJvm.of(Stopped.class).flags("-Dgosched.procs=1", SHORT_SLICE).run().succeeded();
     }
 
     static final class Stopped {
@@ -87,7 +91,7 @@ class FreezingInAJvmTest {
 
     @Test
     void theJdksThreadDumpReadsGoroutinesThatSwitchOrAreFrozen(@TempDir Path directory) {
-        ChildJvm.of(Dumped.class).run(directory.toString()).succeeded();
+        ChildJvm.of(Dumped.class).flags(SHORT_SLICE).run(directory.toString()).succeeded();
     }
 
     static final class Dumped {

@@ -15,6 +15,7 @@ import dev.gosched.internal.Assembly;
 import dev.gosched.internal.sched.Herd.Habit;
 import dev.gosched.sync.WaitGroup;
 import dev.gosched.testing.Await;
+import dev.gosched.testing.InOwnJvm;
 import dev.gosched.testing.OnProcs;
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -66,8 +67,8 @@ class PreemptionTest {
     }
 
     @OnProcs(1)
+    @InOwnJvm(InOwnJvm.SHORT_SLICE)
     void wokenGoroutinesGoAheadOfHogs() {
-        assumeTrue(stats().freezes());
         int hogs = 30;
         int naps = 20;
         try (var _ = Herd.of(hogs, CALL_FREE_LOOP)) {
@@ -79,6 +80,7 @@ class PreemptionTest {
     }
 
     @OnProcs(2)
+    @InOwnJvm(InOwnJvm.SHORT_SLICE)
     void noHogGetsUnderHalfOfItsShare() {
         try (var herd = Herd.of(6, CALL_FREE_LOOP)) {
             for (int i = 0; i < 10; i++) {
@@ -92,8 +94,9 @@ class PreemptionTest {
     }
 
     @OnProcs({1, 2})
-    void hogsGetTurnsEvenWhenWokenGoroutinesAlwaysWait(int procs) {
-        try (var yielders = Herd.of(4 * procs, YIELDING);
+    @InOwnJvm(InOwnJvm.SHORT_SLICE)
+    void hogsGetTurnsEvenWhenWokenGoroutinesAlwaysWait() {
+        try (var yielders = Herd.of(4 * Go.maxProcs(), YIELDING);
                 var hogs = Herd.of(3, CALL_FREE_LOOP)) {
             for (int i = 0; i < 3; i++) {
                 hogs.awaitProgressOfEach();
