@@ -72,7 +72,10 @@ public final class CpuGroup {
         return this;
     }
 
-    /** The CPU time that its members have used. That of one which is running just now may be a millisecond behind. */
+    /**
+     * The CPU time that its members have used. That of a running goroutine may be 10 ms behind, and a platform thread's is added
+     * when it leaves the group.
+     */
     public Duration cpuTime() {
         return Duration.ofNanos(group.cpuTime());
     }
@@ -107,7 +110,8 @@ public final class CpuGroup {
         Group outer = Caller.group();
         moveCaller(fiber, group);
         try {
-            if (fiber != null && group.isHeld && group != outer) Caller.yieldNow();
+            // A simulation must not depend on how much real CPU time has been used.
+            if (fiber != null && group.isHeld && group != outer && !fiber.isDirected()) Caller.yieldNow();
             return call.call();
         } catch (Throwable failure) {
             throw GoException.unchecked(failure);

@@ -1,6 +1,7 @@
 package dev.gosched.internal;
 
 import dev.gosched.internal.adopt.JdkPool;
+import dev.gosched.internal.group.GroupSetting;
 import dev.gosched.internal.jvm.Requirements;
 import dev.gosched.internal.jvm.threads.DefaultScheduler;
 import dev.gosched.internal.jvm.threads.Preflight;
@@ -72,6 +73,7 @@ public final class Assembly {
         Requirements.check();
         Preflight preflight = Preflight.begin();
         Settings settings = Settings.fromSystemProperties();
+        GroupSetting.apply(System.getProperty(GroupSetting.NAME, ""));
         if (!settings.sysmon()) ProcessFence.link(); // or turning sysmon off would add a fence to every operation
         runtime = new Assembly(settings, true);
         preflight.finish();

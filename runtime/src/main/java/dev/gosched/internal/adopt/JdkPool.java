@@ -1,5 +1,7 @@
 package dev.gosched.internal.adopt;
 
+import dev.gosched.internal.group.Group;
+import dev.gosched.internal.group.GroupSetting;
 import dev.gosched.internal.group.Groups;
 import dev.gosched.internal.jvm.sockets.PollerHook;
 import dev.gosched.internal.jvm.threads.DefaultScheduler;
@@ -48,9 +50,16 @@ public final class JdkPool extends ForkJoinPool {
             DefaultScheduler.decline(firstTask);
             return;
         }
+        Group group = Groups.areInUse() ? groupOf(VThread.threadOf(firstTask)) : Groups.DEFAULT;
         Goroutine g = Fiber.adopt(scheduler, firstTask);
-        if (Groups.areInUse()) g.setGroup(Caller.group());
+        g.setGroup(group);
         scheduler.spawn(g);
+    }
+
+    /** The setting goes before the group of the thread that starts it. */
+    private static Group groupOf(Thread starting) {
+        Group byName = GroupSetting.groupOf(starting.getName());
+        return byName != null ? byName : Caller.group();
     }
 
     /** The timeout of a thread that has just parked or begun to wait. */

@@ -1,6 +1,6 @@
 package dev.gosched.internal.group;
 
-import java.util.concurrent.atomic.LongAdder;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /** Goroutines that share a weight, a limit and an account of CPU time. The preemptor enforces the first two. */
@@ -10,8 +10,8 @@ public final class Group {
     public static final double NO_LIMIT = Double.POSITIVE_INFINITY;
 
     private final String name;
-    private final LongAdder cpuTime = new LongAdder();
-    private final LongAdder waitTime = new LongAdder();
+    private final AtomicLong cpuTime = new AtomicLong();
+    private final AtomicLong waitTime = new AtomicLong();
     private volatile int weight = DEFAULT_WEIGHT;
     private volatile double limit = NO_LIMIT;
 
@@ -54,19 +54,20 @@ public final class Group {
 
     /** In nanoseconds. */
     public long cpuTime() {
-        return cpuTime.sum();
+        return cpuTime.get();
     }
 
+    /** It needs no memory, since an M calls it between claiming a goroutine and running it. */
     public void addCpuTime(long nanos) {
-        cpuTime.add(nanos);
+        cpuTime.addAndGet(nanos);
     }
 
     /** The nanoseconds for which its goroutines have been preempted or held back, summed over the goroutines. */
     public long waitTime() {
-        return waitTime.sum();
+        return waitTime.get();
     }
 
     public void addWaitTime(long nanos) {
-        waitTime.add(nanos);
+        waitTime.addAndGet(nanos);
     }
 }

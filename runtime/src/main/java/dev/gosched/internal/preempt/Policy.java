@@ -167,7 +167,9 @@ final class Policy {
 
     private void weighGroups(Observation seen) {
         contended = seen.idleProcessors == 0 || seen.spareThreads == 0;
-        anyHeld = shares.update(seen.now, seen.elapsed, contended);
+        boolean anyQueued = seen.globalQueue > 0;
+        for (ProcessorView view : seen.processors) anyQueued |= waitOn(view, seen.now) >= 0;
+        anyHeld = shares.update(seen.now, seen.elapsed, seen.processors.size(), contended, anyQueued);
     }
 
     private void judgeQueues(Observation seen) {

@@ -27,6 +27,9 @@ final class Share {
     /** Its CPU time divided by its weight, relative to the default weight. */
     long virtualTime;
 
+    /** Its weight at the last pass. */
+    int weight = Group.MAX_WEIGHT;
+
     /** The CPU time that its limit still allows. */
     long allowance;
 

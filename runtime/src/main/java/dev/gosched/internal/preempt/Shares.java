@@ -4,6 +4,7 @@ import dev.gosched.internal.group.Group;
 import dev.gosched.internal.preempt.Share.Standing;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Divides the Ps between groups by virtual time: CPU time over weight. A group that gets ahead of the others is held back
@@ -11,6 +12,9 @@ import java.util.List;
  */
 final class Shares {
     private static final long DORMANT_AFTER_NANOS = 1_000_000_000;
+
+    // A job that is slow to freeze runs up a debt, which at a low weight would keep its group waiting for minutes.
+    private static final long LONGEST_REPAYMENT_NANOS = 500_000_000;
 
     private final long slice;
     private final ArrayList<Share> active = new ArrayList<>();
@@ -43,12 +47,22 @@ final class Shares {
 
     /** Whether the first has had clearly less than the second. */
     boolean isBehind(Share first, Share second) {
-        return first.virtualTime + slice / 2 < second.virtualTime;
+        int lighter = Math.min(first.group.weight(), second.group.weight());
+        return first.virtualTime + virtual(slice / 2, Math.max(lighter, Group.DEFAULT_WEIGHT)) < second.virtualTime;
     }
 
-    /** Accounts for a pass, and decides which groups are held. True if any is. */
-    boolean update(long now, long elapsed, boolean contended) {
+    private static long virtual(long cpuTime, int weight) {
+        return cpuTime * Group.DEFAULT_WEIGHT / weight;
+    }
+
+    /**
+     * Accounts for a pass, and decides which groups are held. True if any is.
+     *
+     * @param anyQueued whether goroutines wait in the run queues, where their groups are not known
+     */
+    boolean update(long now, long elapsed, int procs, boolean contended, boolean anyQueued) {
         Share last = null;
+        Share lastOfBusy = null;
         for (int i = active.size() - 1; i >= 0; i--) {
             Share share = active.get(i);
             account(share, now, elapsed, contended);
@@ -56,14 +70,18 @@ final class Shares {
                 share.become(Standing.DORMANT);
                 active.set(i, active.getLast());
                 active.removeLast();
-            } else if (share.allowance >= 0 && (last == null || share.virtualTime < last.virtualTime)) {
-                last = share;
+            } else if (share.allowance >= 0) {
+                last = leastServed(last, share);
+                if (share.lastActive == now) lastOfBusy = leastServed(lastOfBusy, share);
             }
         }
-        if (last != null) clock = Math.max(clock, last.virtualTime);
+        Share wanting = anyQueued ? last : lastOfBusy;
+        if (wanting != null) clock = Math.max(clock, wanting.virtualTime);
+        long furthest = lastOfBusy == null ? Long.MAX_VALUE : furthestAheadOf(lastOfBusy, procs);
         boolean anyHeld = false;
         for (int i = 0; i < active.size(); i++) {
             Share share = active.get(i);
+            share.virtualTime = Math.min(share.virtualTime, furthest);
             Standing next = share.allowance < 0
                     ? Standing.LIMITED
                     : contended && last != null && isBehind(last, share) ? Standing.AHEAD : Standing.DUE;
@@ -73,12 +91,27 @@ final class Shares {
         return anyHeld;
     }
 
+    /** A heavy group counts as an ordinary one here, or its brief visits would wipe out what the others owe each other. */
+    private static long furthestAheadOf(Share share, int procs) {
+        int weight = Math.min(share.group.weight(), Group.DEFAULT_WEIGHT);
+        return share.virtualTime + virtual(procs * LONGEST_REPAYMENT_NANOS, weight);
+    }
+
+    private static Share leastServed(@Nullable Share one, Share other) {
+        return one == null || other.virtualTime < one.virtualTime ? other : one;
+    }
+
     private void account(Share share, long now, long elapsed, boolean contended) {
         Group group = share.group;
         long cpu = group.cpuTime();
         long used = cpu - share.cpuAtLastPass;
         share.cpuAtLastPass = cpu;
-        share.virtualTime = Math.max(share.virtualTime, clock - slice) + used * Group.DEFAULT_WEIGHT / group.weight();
+        int weight = group.weight();
+        // What it owes is valued at a new, greater weight, which thus takes effect at once.
+        if (weight > share.weight && share.virtualTime > clock)
+            share.virtualTime = clock + (share.virtualTime - clock) / weight * share.weight;
+        share.weight = weight;
+        share.virtualTime = Math.max(share.virtualTime, clock - slice) + virtual(used, weight);
         if (!contended && used > 0) servedForWantOfOthers(share);
 
         // A debt is forgiven beyond a second's worth, since a job that cannot be frozen runs it up without end.
