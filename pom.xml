@@ -301,6 +301,7 @@
         <module>checks/servers/helidon</module>
         <module>checks/servers/jetty</module>
         <module>checks/servers/spring</module>
+        <module>checks/servers/tenants</module>
         <module>checks/servers/tests</module>
       </modules>
     </profile>

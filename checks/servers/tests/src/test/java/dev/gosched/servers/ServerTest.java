@@ -30,6 +30,10 @@ abstract class ServerTest {
         command.command().addAll(List.of(arguments));
     }
 
+    final void addJvmOption(String option) {
+        command.command().add(1, option);
+    }
+
     @BeforeEach
     void start() throws IOException {
         server = command.redirectErrorStream(true).start();
@@ -90,7 +94,7 @@ abstract class ServerTest {
         return answers.stream().map(CompletableFuture::join).toList();
     }
 
-    private CompletableFuture<String> send(String method, String path) {
+    final CompletableFuture<String> send(String method, String path) {
         return Servers.send(client, method, root.resolve(path), "");
     }
 }
