@@ -63,6 +63,8 @@ final class Catalog {
             PolicySuite.besideStock(),
             PolicySuite.besideGo(),
             PolicySuite.longBurst(),
+            GroupsSuite.alone(),
+            GroupsSuite.onJetty(),
             ModelsSuite.suite(),
             SyncSuite.suite(),
             CallersSuite.suite());

@@ -3,6 +3,7 @@ package dev.gosched.bench;
 import dev.gosched.bench.workload.Blocking;
 import dev.gosched.bench.workload.Callers;
 import dev.gosched.bench.workload.ColdStart;
+import dev.gosched.bench.workload.CpuGroups;
 import dev.gosched.bench.workload.EndlessHogs;
 import dev.gosched.bench.workload.Fairness;
 import dev.gosched.bench.workload.Floor;
@@ -56,6 +57,7 @@ enum Peer {
                         new TreeHash.OnGosched(),
                         new Models(),
                         new Callers(),
+                        new CpuGroups(),
                         new GoschedSync(),
                         new Hogs(Scheduler.GOSCHED),
                         new Blocking(Scheduler.GOSCHED),

@@ -3,6 +3,7 @@ package dev.gosched.bench;
 import dev.gosched.bench.Result.Status;
 import dev.gosched.bench.server.EchoServer;
 import dev.gosched.bench.server.FixedRate;
+import dev.gosched.bench.server.Flood;
 import dev.gosched.bench.server.MixedTail;
 import dev.gosched.bench.server.Server;
 import dev.gosched.bench.server.Wrk;
@@ -23,7 +24,7 @@ final class ServerLauncher implements Launcher {
     private static final String ECHO = "echo";
 
     /** Each but the echo server is a module in {@code checks/servers/}. */
-    private static final Set<String> SERVERS = Set.of(ECHO, "helidon", "jetty", "spring");
+    private static final Set<String> SERVERS = Set.of(ECHO, "helidon", "jetty", "spring", "tenants");
 
     /** Light requests a second beside the hogs. */
     private static final int LIGHT_RATE = 200;
@@ -54,7 +55,8 @@ final class ServerLauncher implements Launcher {
     @Override
     public Result measure(Case c, Column column) {
         boolean isTail = c.shown().contains(Metric.HEAVY_P50);
-        if (!isTail && !wrk.isInstalled()) {
+        boolean isFlood = param(c, "flood") > 0;
+        if (!isTail && !isFlood && !wrk.isInstalled()) {
             return Result.unmeasured(c, column, Status.SKIPPED, "cannot run '" + wrk.command() + "'; see --wrk");
         }
         if (column.peer() == Peer.GO && !go.isInstalled()) {
@@ -64,6 +66,10 @@ final class ServerLauncher implements Launcher {
             Duration warmup = effort.warmup().multipliedBy(param(c, "warmups"));
             if (isTail) {
                 return Result.measured(c, column, mixedTail(c, server, warmup));
+            }
+            if (isFlood) {
+                var flood = new Flood(param(c, "flood"), Duration.ofMillis(param(c, "jobMillis")));
+                return Result.measured(c, column, List.of(flood.measure(server, warmup, window(c))));
             }
             if (!warmup.isZero()) {
                 wrk.saturate(server, param(c, "connections"), warmup);
@@ -129,6 +135,9 @@ final class ServerLauncher implements Launcher {
         var command = new ArrayList<String>();
         command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
         command.addAll(JvmLauncher.flags(c, column, jvmOptions));
+        if (column.peer() == Peer.GOSCHED && param(c, "flood") > 0) {
+            command.add("-Dtenants=flood,quiet");
+        }
         command.addAll(
                 c.workload().equals(ECHO)
                         ? List.of("-cp", Agent.locationOf(EchoServer.class).toString(), EchoServer.class.getName())

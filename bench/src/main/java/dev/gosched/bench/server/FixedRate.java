@@ -22,6 +22,7 @@ public final class FixedRate {
     private static final long LEAD_NANOS = 100_000_000;
 
     private final int port;
+    private final String lightPath;
     private long hogSteps;
 
     public FixedRate(Server server) {
@@ -29,7 +30,12 @@ public final class FixedRate {
     }
 
     FixedRate(int port) {
+        this(port, "/hello");
+    }
+
+    FixedRate(int port, String lightPath) {
         this.port = port;
+        this.lightPath = lightPath;
     }
 
     /**
@@ -63,7 +69,7 @@ public final class FixedRate {
         try (var connection = new Connection(port)) {
             for (long due = first; due - end < 0; due += period) {
                 sleepUntil(due);
-                connection.get("/hello");
+                connection.get(lightPath);
                 latencies.add(System.nanoTime() - due);
             }
         }
