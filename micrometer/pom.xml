@@ -13,6 +13,10 @@
   <name>gosched for Micrometer</name>
   <description>The scheduler's figures as Micrometer meters.</description>
 
+  <properties>
+    <micrometer.version>1.18.0</micrometer.version>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.gosched</groupId>
@@ -21,7 +25,18 @@
     <dependency>
       <groupId>io.micrometer</groupId>
       <artifactId>micrometer-core</artifactId>
-      <version>1.18.0</version>
+      <version>${micrometer.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.micrometer</groupId>
+      <artifactId>micrometer-registry-prometheus</artifactId>
+      <version>${micrometer.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>com.google.code.gson</groupId>
+      <artifactId>gson</artifactId>
+      <scope>test</scope>
     </dependency>
   </dependencies>
 

@@ -5,6 +5,7 @@ module dev.gosched {
     requires static com.google.errorprone.annotations;
     requires static java.instrument;
     requires static jdk.jfr;
+    requires static jdk.net;
     requires java.management;
 
     exports dev.gosched;

@@ -17,6 +17,8 @@ import picocli.CommandLine.ParameterException;
             WatchCommand.Dump.class,
             WatchCommand.Top.class,
             TraceCommand.class,
+            SteerCommand.Group.class,
+            SteerCommand.Goroutine.class,
             BenchModuleCommand.Bench.class,
             BenchModuleCommand.Stress.class
         })

@@ -22,7 +22,7 @@ abstract class WatchCommand implements Callable<Integer> {
             description = "Show this help message and exit.")
     boolean help;
 
-    @Parameters(paramLabel = "PID", description = "The id of a process of yours that runs gosched.")
+    @Parameters(index = "0", paramLabel = "PID", description = "The id of a process of yours that runs gosched.")
     long pid;
 
     abstract void check();

@@ -66,7 +66,7 @@ class AgentTest {
     @ParameterizedTest
     @ValueSource(strings = {"-Dgosched.sysmon=false", "-XX:+UseSerialGC", "-Dgosched.procs=1"})
     void socketsWorkWithOtherSettings(String option) throws Exception {
-        assertRanOnGosched(app(AGENT, option));
+        assertRanOnGosched(app(AGENT, option, "-Dgosched.warnings=false"));
     }
 
     @ParameterizedTest

@@ -56,6 +56,11 @@ public final class Diagnostics {
         RUNTIME.trace(length, file);
     }
 
+    /** The samples of scheduling latency from now on. Sampling slows every switch a little for as long as it is read. */
+    public static LatencyFeed latencyFeed() {
+        return RUNTIME.latencyFeed();
+    }
+
     /** The scheduler's live figures, without going through JMX. */
     public static SchedulerMXBean scheduler() {
         return RUNTIME.scheduler();

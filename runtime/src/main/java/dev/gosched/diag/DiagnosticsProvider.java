@@ -15,6 +15,8 @@ public interface DiagnosticsProvider {
 
     List<Stall> blame();
 
+    LatencyFeed latencyFeed();
+
     SchedulerMXBean scheduler();
 
     void trace(Duration length, Path file) throws IOException, InterruptedException;

@@ -13,6 +13,8 @@ import org.jspecify.annotations.Nullable;
  * @param waitReason in Go's words, such as {@code chan receive}; empty unless it is waiting
  * @param waited for how long it has been waiting, to within some milliseconds; zero if it is not, or is pinned to its M
  * @param ran for how long it has been on its M, whether running, preempted or blocked there; zero if it is on none
+ * @param cpuGroup the name of its CPU group
+ * @param cpuTime the CPU time that it has used, which is sampled unless it has called {@code Go.cpuTime()}
  * @param stack innermost first, without the scheduler's own frames; empty if it has not started
  */
 public record GoroutineInfo(
@@ -22,6 +24,8 @@ public record GoroutineInfo(
         String waitReason,
         Duration waited,
         Duration ran,
+        String cpuGroup,
+        Duration cpuTime,
         List<StackTraceElement> stack) {
 
     /** Where a goroutine stands with the scheduler. */

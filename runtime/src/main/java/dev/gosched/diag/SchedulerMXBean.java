@@ -1,5 +1,8 @@
 package dev.gosched.diag;
 
+import java.util.List;
+import java.util.Map;
+
 /**
  * The scheduler's live figures. Totals count from its start. The bean is registered as {@value #NAME} within a second of
  * the process's first use of JMX.
@@ -42,14 +45,27 @@ public interface SchedulerMXBean {
     boolean isFreezingHogs();
 
     /**
-     * The median time from runnable to running over the last minute, or 0 if there is no sample. Sampling begins with the
-     * first call for a latency, and ends three minutes after the last.
+     * The median time from runnable to running over the last minute, or 0 if there is no sample. A goroutine that is still
+     * waiting counts with its wait so far. Sampling begins with the first call for a latency, and ends three minutes after
+     * the last.
      */
     long getLatencyP50Nanos();
 
     long getLatencyP99Nanos();
 
     long getLatencyMaxNanos();
+
+    /** The sampled waits that have ended, since sampling first began. */
+    List<LatencyBucket> getLatencyHistogram();
+
+    /** For how long the oldest runnable goroutine has been waiting for a P, or 0 if none is. It needs no sampling. */
+    long getOldestRunnableNanos();
+
+    /** By name. The group {@code default} is always there. */
+    Map<String, CpuGroupInfo> getCpuGroups();
+
+    /** One group. Throws {@link IllegalArgumentException} if there is none of that name. */
+    CpuGroupInfo cpuGroup(String name);
 
     /** See {@link Diagnostics#dumpText}. */
     String dump();

@@ -158,7 +158,7 @@ class LiveTest {
             assertThat(charged).isLessThan(elapsed);
             assertThat(regex.ran()).isBetween(Duration.ofMillis(300), elapsed);
             assertThat(Diagnostics.dumpText())
-                    .containsPattern("goroutine \\d+ \\[(running|syscall), [\\d.]+m?s]")
+                    .containsPattern("goroutine \\d+ \\[(running|syscall), [\\d.]+m?s, CPU [\\d.]+m?s]")
                     .contains("Pattern$", "more frames", "Runaway.search");
         }
 
@@ -174,6 +174,8 @@ class LiveTest {
             go(LiveTest::spin);
             go(LiveTest::spin);
             try (var recording = new RecordingStream()) {
+                recording.enable("dev.gosched.Scheduler");
+                recording.enable("dev.gosched.Stall");
                 recording.onEvent("dev.gosched.Scheduler", figures::complete);
                 recording.onEvent("dev.gosched.Stall", event -> {
                     if (event.getString("frames").contains("LiveTest.spin")) stall.complete(event);

@@ -76,7 +76,7 @@ class StuckProgramsTest {
 
     private static void inChild(Class<?> main, String... flags) {
         var result = ChildJvm.of(main)
-                .flags("-Xmx128m", "-XX:TieredStopAtLevel=1")
+                .flags("-Xmx128m", "-XX:TieredStopAtLevel=1", "-Dgosched.warnings=false")
                 .flags(flags)
                 .run();
         result.succeeded();
@@ -112,7 +112,7 @@ class StuckProgramsTest {
                 Throwable thrown =
                         run.handle((_, failure) -> failure.getCause()).join();
                 assertThat(thrown).as(program.name()).isInstanceOf(DeadlockException.class);
-                assertThat(Pattern.compile("\\[(.*), .*]")
+                assertThat(Pattern.compile("\\[(.*?), .*]")
                                 .matcher(thrown.getMessage())
                                 .results())
                         .map(heading -> heading.group(1))

@@ -46,6 +46,10 @@ public final class Group {
         return limit;
     }
 
+    public boolean hasLimit() {
+        return limit != NO_LIMIT;
+    }
+
     public void setLimit(double cores) {
         if (!(cores > 0))
             throw new IllegalArgumentException("the limit of a CPU group must be more than 0 cores, not " + cores);

@@ -2,6 +2,7 @@ package dev.gosched.internal.observe;
 
 import dev.gosched.diag.DiagnosticsProvider;
 import dev.gosched.diag.GoroutineInfo;
+import dev.gosched.diag.LatencyFeed;
 import dev.gosched.diag.SchedulerMXBean;
 import dev.gosched.diag.Stall;
 import dev.gosched.internal.sched.Scheduler;
@@ -37,6 +38,12 @@ public abstract class Answers implements DiagnosticsProvider {
     @Override
     public List<Stall> blame() {
         return Blame.culprits();
+    }
+
+    @Override
+    public LatencyFeed latencyFeed() {
+        shared();
+        return Latency.SHARED.feed();
     }
 
     @Override

@@ -86,17 +86,18 @@ final class Blame implements SchedulerListener, Runnable {
     public void run() {
         long period = Long.MAX_VALUE;
         while (true) {
-            wantsWaking = true; // and then looks: mirrors report
-            if (reported.isEmpty()) LockSupport.parkNanos(period);
-            wantsWaking = false;
-            long start = Clock.SYSTEM.now();
             try {
+                wantsWaking = true; // and then looks: mirrors report
+                if (reported.isEmpty()) LockSupport.parkNanos(period);
+                wantsWaking = false;
+                long start = Clock.SYSTEM.now();
                 if (ServiceThreads.mayLoadClasses()) period = work();
-            } catch (OutOfMemoryError noRoom) {
+                Chores.pause(Math.clamp(REST_FACTOR * (Clock.SYSTEM.now() - start), MIN_REST, MAX_REST));
+            } catch (Throwable failure) {
                 watched.clear();
                 lastPreempted.clear();
+                ServiceThreads.survive(failure);
             }
-            Chores.pause(Math.clamp(REST_FACTOR * (Clock.SYSTEM.now() - start), MIN_REST, MAX_REST));
         }
     }
 

@@ -58,6 +58,16 @@ final class Census {
         return new Dump(census.everything(fibers), LockCycles.among(fibers));
     }
 
+    /** The queues come first, since a goroutine that leaves them has a fiber from then on. */
+    static Goroutine find(Scheduler scheduler, long id) {
+        List<Goroutine> all = scheduler.queuedGoroutines();
+        for (Fiber fiber : Reachability.listedFibers(scheduler)) all.add(fiber.goroutine());
+        return all.stream()
+                .filter(g -> g.id() == id)
+                .findAny()
+                .orElseThrow(() -> new IllegalArgumentException("there is no goroutine " + id));
+    }
+
     /** The scheduler's fibers that have a goroutine, adopted ones included. */
     static List<Fiber> fibersOf(Scheduler scheduler) {
         List<Fiber> fibers = new ArrayList<>();
@@ -74,7 +84,17 @@ final class Census {
         for (Goroutine g : queued) {
             if (Fiber.of(g) != null) continue;
             byId.put(
-                    g.id(), new GoroutineInfo(g.id(), "", State.RUNNABLE, "", Duration.ZERO, Duration.ZERO, List.of()));
+                    g.id(),
+                    new GoroutineInfo(
+                            g.id(),
+                            "",
+                            State.RUNNABLE,
+                            "",
+                            Duration.ZERO,
+                            Duration.ZERO,
+                            g.group().name(),
+                            Duration.ZERO,
+                            List.of()));
         }
         for (GoroutineInfo g : only(fibers)) byId.put(g.id(), g);
         return List.copyOf(byId.values());
@@ -96,16 +116,18 @@ final class Census {
         State state = stateOf(fiber, threadState);
         Duration waited = Duration.ofNanos(Stacks.isMounted(thread) ? 0 : Math.max(now - fiber.stoppedAt(), 0));
         Duration ran = Duration.ofNanos(fiber.carrier() instanceof Machine m ? Math.max(now - m.runningSince(), 0) : 0);
+        String group = g.group().name();
+        Duration cpu = Duration.ofNanos(fiber.carrier() instanceof Machine m ? fiber.cpuTimeOn(m) : fiber.cpuTime());
         StackTraceElement[] frames = thread.getStackTrace();
         if (!thread.isAlive()) return null;
 
         Stack stack = stacks.computeIfAbsent(Arrays.asList(frames), _ -> read(frames));
         if (state != State.WAITING)
-            return new GoroutineInfo(g.id(), thread.getName(), state, "", Duration.ZERO, ran, stack.frames);
+            return new GoroutineInfo(g.id(), thread.getName(), state, "", Duration.ZERO, ran, group, cpu, stack.frames);
         String reason = threadState == Thread.State.BLOCKED
                 ? "synchronized"
                 : ours != null ? ours.toString() : stack.waitReason;
-        return new GoroutineInfo(g.id(), thread.getName(), state, reason, waited, ran, stack.frames);
+        return new GoroutineInfo(g.id(), thread.getName(), state, reason, waited, ran, group, cpu, stack.frames);
     }
 
     private Stack read(StackTraceElement[] frames) {

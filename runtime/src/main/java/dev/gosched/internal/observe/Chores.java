@@ -1,16 +1,21 @@
 package dev.gosched.internal.observe;
 
 import dev.gosched.internal.jvm.ServiceThreads;
+import dev.gosched.internal.observe.warn.Check;
+import dev.gosched.internal.observe.warn.LongRuns;
+import dev.gosched.internal.observe.warn.Starvation;
+import dev.gosched.internal.observe.warn.Unfrozen;
+import dev.gosched.internal.observe.warn.Watchdog;
 import dev.gosched.internal.sched.Clock;
 import dev.gosched.internal.sched.Scheduler;
 import dev.gosched.internal.sched.Settings;
-import dev.gosched.internal.scope.Uncaught;
+import java.util.List;
 import java.util.concurrent.locks.LockSupport;
 import javax.management.MBeanServerFactory;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Looks once a second for a deadlock, and for somebody who wants to watch: the command line, JMX or the Flight Recorder. So a short program
+ * Looks once a second for a deadlock and other trouble, and for somebody who wants to watch: the command line, JMX or the Flight Recorder. So a short program
  * loads none of this, and a long one only what is used.
  */
 final class Chores implements Runnable {
@@ -24,7 +29,10 @@ final class Chores implements Runnable {
             "eager".equalsIgnoreCase(System.getProperty(DEADLOCK_CHECK, "").strip());
     private final boolean checksDeadlocks =
             checksEagerly || Settings.Source.SYSTEM.choice(DEADLOCK_CHECK, "true", "false", true);
+    private final boolean warns = Settings.Source.SYSTEM.choice("gosched.warnings", "true", "false", true);
+    private final long warnAfter = Settings.Source.SYSTEM.nanos("gosched.warnAfter", 10 * PERIOD);
     private @Nullable DeadlockWatch deadlocks;
+    private @Nullable Watchdog watchdog;
     private boolean hasBean;
     private boolean hasPeriodicEvent;
 
@@ -54,13 +62,11 @@ final class Chores implements Runnable {
     @Override
     public void run() {
         while (true) {
-            pause(PERIOD);
             try {
+                pause(PERIOD);
                 if (ServiceThreads.mayLoadClasses()) look();
-            } catch (OutOfMemoryError noRoom) {
-                // The next look may find memory.
-            } catch (RuntimeException | LinkageError failure) {
-                Uncaught.report(failure);
+            } catch (Throwable failure) {
+                ServiceThreads.survive(failure);
             }
         }
     }
@@ -70,7 +76,7 @@ final class Chores implements Runnable {
         if (followsLatency) Latency.SHARED.adjust(scheduler.stats().dispatches());
         if (!hasPeriodicEvent && Flight.isRecorderUp()) {
             hasPeriodicEvent = true;
-            Flight.addPeriodicEvent(scheduler);
+            Flight.addPeriodicEvents(scheduler);
         }
         if (!hasBean && !MBeanServerFactory.findMBeanServer(null).isEmpty()) {
             hasBean = true;
@@ -80,5 +86,17 @@ final class Chores implements Runnable {
             if (deadlocks == null) deadlocks = new DeadlockWatch(scheduler, checksEagerly);
             deadlocks.look();
         }
+        if (warns) {
+            if (watchdog == null) watchdog = new Watchdog(checks());
+            watchdog.look(scheduler.now());
+        }
+    }
+
+    private List<Check> checks() {
+        return List.of(
+                new Unfrozen(scheduler),
+                new LongRuns(scheduler, warnAfter),
+                new Starvation(scheduler, warnAfter),
+                new LockCycleWatch(scheduler, warnAfter));
     }
 }

@@ -4,12 +4,16 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.gosched.internal.jvm.Launch;
 import dev.gosched.internal.jvm.ServiceThreads;
+import dev.gosched.internal.observe.report.Busiest;
 import dev.gosched.internal.observe.report.Culprits;
 import dev.gosched.internal.observe.report.Dump;
 import dev.gosched.internal.observe.report.Report;
 import dev.gosched.internal.observe.report.Top;
+import dev.gosched.internal.observe.steer.OwnSocket;
+import dev.gosched.internal.observe.steer.Steering;
 import dev.gosched.internal.observe.trace.Format;
 import dev.gosched.internal.observe.trace.Recording;
+import dev.gosched.internal.sched.Goroutine;
 import dev.gosched.internal.sched.Scheduler;
 import dev.gosched.internal.text.Json;
 import java.io.BufferedReader;
@@ -17,16 +21,14 @@ import java.io.BufferedWriter;
 import java.io.File;
 import java.io.IOException;
 import java.io.Writer;
-import java.net.UnixDomainSocketAddress;
+import java.net.URLDecoder;
 import java.nio.channels.Channels;
 import java.nio.channels.SocketChannel;
-import java.nio.file.Files;
-import java.nio.file.LinkOption;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Answers {@code gosched dump}, {@code top} and {@code trace}. This process listens on nothing: the command does, on a Unix socket
+ * Answers {@code gosched dump}, {@code top} and the other commands. This process listens on nothing: the command does, on a Unix socket
  * that is named after our process id, and we connect if it belongs to our own user.
  *
  * <p>The command sends a line at a time. Each answer is text, then a line {@code "\0"}, or {@code "\0" + why not}.
@@ -35,6 +37,8 @@ final class Console {
     // Not java.io.tmpdir, on which the two processes need not agree.
     private static final File SOCKET =
             new File("/tmp/.gosched_pid" + ProcessHandle.current().pid());
+
+    private static final int LOOKS_PER_SCREEN = 100;
 
     private static volatile boolean connecting;
 
@@ -66,9 +70,7 @@ final class Console {
 
     private static SocketChannel connect() throws IOException {
         try {
-            int owner = (int) Files.getAttribute(SOCKET.toPath(), "unix:uid", LinkOption.NOFOLLOW_LINKS);
-            if (owner != (int) Launch.userId()) throw new IOException("the socket is another user's");
-            return SocketChannel.open(UnixDomainSocketAddress.of(SOCKET.toPath()));
+            return OwnSocket.connect(SOCKET.toPath(), Launch.userId());
         } finally {
             connecting = false;
         }
@@ -110,18 +112,38 @@ final class Console {
                 if (recording == null) throw new IllegalStateException("nothing has been recorded");
                 (json ? Format.JSON : Format.PAGE).write(recording, out);
             }
+            case "group" ->
+                out.write(Steering.configure(
+                        URLDecoder.decode(request.get(1), UTF_8),
+                        request.get(2).equals("-") ? null : Integer.valueOf(request.get(2)),
+                        request.get(3).equals("-") ? null : Double.valueOf(request.get(3))));
+            case "move" -> out.write(Steering.move(goroutineOf(request), URLDecoder.decode(request.get(1), UTF_8)));
+            case "interrupt" -> out.write(Steering.interrupt(goroutineOf(request)));
             default ->
                 throw new IllegalArgumentException("its gosched does not know the request " + request.getFirst());
         }
     }
 
+    private Goroutine goroutineOf(List<String> request) {
+        return Census.find(scheduler, Long.parseLong(request.getLast()));
+    }
+
     /** The rates go back to the previous screen, if there is one. */
     private Top watch(long period) {
         Top.Reading before = lastReading != null ? lastReading : Top.Reading.of(scheduler);
-        Latency.SHARED.recent(period); // starts the sampling
-        Chores.pause(period);
+        Latency.SHARED.recent(scheduler, period); // starts the sampling
+        Busiest busiest = new Busiest();
+        busiest.look(scheduler);
+        for (long end = scheduler.after(period); scheduler.now() < end; busiest.look(scheduler)) {
+            Chores.pause(Math.min(period / LOOKS_PER_SCREEN, end - scheduler.now()));
+        }
         lastReading = Top.Reading.of(scheduler);
-        return new Top(before, lastReading, Latency.SHARED.recent(lastReading.at() - before.at()), Blame.culprits());
+        return new Top(
+                before,
+                lastReading,
+                Latency.SHARED.recent(scheduler, lastReading.at() - before.at()),
+                busiest,
+                Blame.culprits());
     }
 
     private static void write(Report report, boolean json, Writer out) throws IOException {

@@ -1,14 +1,21 @@
 package dev.gosched.internal.observe;
 
+import dev.gosched.diag.LatencyBucket;
+import dev.gosched.diag.LatencyFeed;
+import dev.gosched.internal.observe.metrics.Histogram;
+import dev.gosched.internal.observe.metrics.Readings;
 import dev.gosched.internal.observe.report.Latencies;
 import dev.gosched.internal.sched.Clock;
 import dev.gosched.internal.sched.Goroutine;
 import dev.gosched.internal.sched.Machine;
 import dev.gosched.internal.sched.Processor;
+import dev.gosched.internal.sched.Scheduler;
 import dev.gosched.internal.sched.SchedulerListener;
 import java.util.Arrays;
+import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,6 +31,7 @@ final class Latency implements SchedulerListener {
 
     // Sampling stops once nobody has asked for this many of the periods that they asked about.
     private static final int LEASE_PERIODS = 3;
+    private static final long FEED_LEASE = 180_000_000_000L;
 
     private record Queued(long goroutine, long at) {}
 
@@ -32,6 +40,7 @@ final class Latency implements SchedulerListener {
     private final @Nullable Queued[] inFlight = new Queued[IN_FLIGHT];
     private final @Nullable Sample[] samples = new Sample[KEPT];
     private final AtomicInteger taken = new AtomicInteger();
+    private final Histogram histogram = new Histogram();
 
     // One in this many, plus one, is sampled. It is one less than a power of two.
     private volatile int mask = 63;
@@ -43,16 +52,48 @@ final class Latency implements SchedulerListener {
 
     private Latency() {}
 
-    /** The samples of the last period, which are none at the first call: that is what starts the sampling. */
-    Latencies recent(long period) {
+    /** The waits that ended in the last period, and those that go on. The first call starts the sampling. */
+    Latencies recent(Scheduler scheduler, long period) {
         long now = Clock.SYSTEM.now();
         renew(now + LEASE_PERIODS * period);
-        long[] found = new long[KEPT];
+        long[] found = new long[KEPT + IN_FLIGHT + 1];
         int count = 0;
+        // The oldest always counts, since one that starves is seldom queued and so seldom sampled. An entry that is
+        // older
+        // still is of a goroutine that went on with no event, as a preempted one may.
+        long oldest = Readings.oldestWait(scheduler.stats());
+        if (oldest > 0) found[count++] = oldest;
+        for (Queued queued : inFlight) {
+            if (queued != null && queued.at <= now && now - queued.at < oldest) found[count++] = now - queued.at;
+        }
         for (Sample sample : samples) {
             if (sample != null && sample.at >= now - period) found[count++] = sample.nanos;
         }
         return new Latencies(Arrays.copyOf(found, count));
+    }
+
+    /** The period is how often the caller will ask. */
+    List<LatencyBucket> histogram(long period) {
+        renew(Clock.SYSTEM.after(LEASE_PERIODS * period));
+        return histogram.buckets();
+    }
+
+    LatencyFeed feed() {
+        renew(Clock.SYSTEM.after(FEED_LEASE));
+        return new LatencyFeed() {
+            private int read = taken.get();
+
+            @Override
+            public void drainTo(LongConsumer consumer) {
+                renew(Clock.SYSTEM.after(FEED_LEASE));
+                int end = taken.get();
+                if (end - read > KEPT) read = end - KEPT;
+                while (read != end) {
+                    Sample sample = samples[read++ & (KEPT - 1)];
+                    if (sample != null) consumer.accept(sample.nanos);
+                }
+            }
+        };
     }
 
     private synchronized void renew(long until) {
@@ -78,10 +119,19 @@ final class Latency implements SchedulerListener {
 
     @Override
     public void queued(Goroutine g, @Nullable Processor p, boolean first, Cause cause) {
-        if (cause != Cause.SPAWNED && cause != Cause.WOKEN && cause != Cause.YIELDED) return;
+        if (cause == Cause.SPAWNED || cause == Cause.WOKEN || cause == Cause.YIELDED) beginWait(g);
+    }
+
+    @Override
+    public void preempted(Machine m, Goroutine g, long nanos) {
+        beginWait(g);
+    }
+
+    /** A goroutine whose group has a limit waits by design, so it is left out. */
+    private void beginWait(Goroutine g) {
         int slot = slot(g);
         Queued earlier = inFlight[slot];
-        if ((ThreadLocalRandom.current().nextInt() & mask) == 0) {
+        if ((ThreadLocalRandom.current().nextInt() & mask) == 0 && !g.group().hasLimit()) {
             try {
                 inFlight[slot] = new Queued(g.id(), Clock.SYSTEM.now());
             } catch (OutOfMemoryError noRoom) {
@@ -100,6 +150,7 @@ final class Latency implements SchedulerListener {
         inFlight[slot] = null;
         long now = Clock.SYSTEM.now();
         try {
+            histogram.add(now - queued.at);
             samples[taken.getAndIncrement() & (KEPT - 1)] = new Sample(now, now - queued.at);
         } catch (OutOfMemoryError noRoom) {
             // A listener must not throw.

@@ -4,6 +4,7 @@ import dev.gosched.internal.jvm.threads.HeldLocks;
 import dev.gosched.internal.jvm.threads.JdkThreads;
 import dev.gosched.internal.observe.report.Dump;
 import dev.gosched.internal.sched.Fiber;
+import dev.gosched.internal.text.Frames;
 import dev.gosched.internal.text.Text;
 import dev.gosched.internal.wait.Locks;
 import dev.gosched.internal.wait.OwnedLock;
@@ -17,6 +18,7 @@ import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.locks.AbstractOwnableSynchronizer;
 import org.jspecify.annotations.Nullable;
 
@@ -33,14 +35,42 @@ final class LockCycles {
 
     /** Each cycle as a line for every wait in it. Platform threads may be part of one. */
     static List<List<String>> among(List<Fiber> fibers) {
+        return cyclesAmong(fibers).stream().map(LockCycles::describe).toList();
+    }
+
+    /** Nothing, or a warning with stacks of the first cycle that is not among the known. All are known afterwards. */
+    static String firstNew(List<Fiber> fibers, Set<List<String>> known) {
+        List<List<Wait>> fresh = new ArrayList<>();
+        for (List<Wait> cycle : cyclesAmong(fibers)) {
+            if (known.add(describe(cycle))) fresh.add(cycle);
+        }
+        if (fresh.isEmpty()) return "";
+        StringBuilder out = new StringBuilder("lock cycle");
+        if (fresh.size() > 1) out.append(", and ").append(fresh.size() - 1).append(" more that a dump shows");
+        out.append(":\n");
+        for (Wait wait : fresh.getFirst()) {
+            out.append(describe(wait)).append('\n');
+            Frames.print(Frames.trimmed(wait.waiter.getStackTrace()), out);
+        }
+        return out.toString();
+    }
+
+    /** It reads no stack. A latch or a semaphore has no holder. */
+    static boolean waitsForHeldLock(Thread thread) {
+        Object lock = parkedFor(thread);
+        if (lock instanceof AbstractOwnableSynchronizer owned) return HeldLocks.ownerOf(owned) != null;
+        return lock != null || thread.getState() == Thread.State.BLOCKED;
+    }
+
+    private static List<List<Wait>> cyclesAmong(List<Fiber> fibers) {
         List<Thread> threads = new ArrayList<>();
         for (Fiber fiber : fibers) threads.add(fiber.thread());
         threads.addAll(JdkThreads.platformThreads());
-        List<List<String>> cycles = new ArrayList<>();
+        List<List<Wait>> cycles = new ArrayList<>();
         Map<Thread, Wait> unvisited = waitsOf(threads);
         for (Thread first : List.copyOf(unvisited.keySet())) {
             List<Wait> cycle = follow(first, unvisited);
-            if (!cycle.isEmpty() && persists(cycle)) cycles.add(describe(cycle));
+            if (!cycle.isEmpty() && persists(cycle)) cycles.add(cycle);
         }
         return cycles;
     }
@@ -112,10 +142,12 @@ final class LockCycles {
     private static List<String> describe(List<Wait> cycle) {
         Wait first = Collections.min(cycle, Comparator.comparingLong(wait -> wait.waiter.threadId()));
         Collections.rotate(cycle, -cycle.stream().map(Wait::waiter).toList().indexOf(first.waiter));
-        return cycle.stream()
-                .map(wait -> name(wait.waiter) + " waits for " + kind(wait.lock) + "@"
-                        + Integer.toHexString(System.identityHashCode(wait.lock)) + ", held by " + name(wait.holder))
-                .toList();
+        return cycle.stream().map(LockCycles::describe).toList();
+    }
+
+    private static String describe(Wait wait) {
+        return name(wait.waiter) + " waits for " + kind(wait.lock) + "@"
+                + Integer.toHexString(System.identityHashCode(wait.lock)) + ", held by " + name(wait.holder);
     }
 
     private static String kind(Object lock) {

@@ -14,6 +14,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Function;
 
 /**
  * Asks the collector which parked goroutines nothing can wake. Whatever could wake one refers to it: a channel or a lock
@@ -69,9 +70,14 @@ public final class Reachability {
 
     /** Waits out any check, during which some fibers are on no list. */
     static List<Fiber> listedFibers(Scheduler scheduler) {
+        return withListedFibers(scheduler, Function.identity());
+    }
+
+    /** No check begins while the reader holds the fibers, so it hides no leak. */
+    static <T> T withListedFibers(Scheduler scheduler, Function<List<Fiber>, T> reader) {
         LOCK.lock();
         try {
-            return Census.fibersOf(scheduler);
+            return reader.apply(Census.fibersOf(scheduler));
         } finally {
             LOCK.unlock();
         }

@@ -1,9 +1,14 @@
 package dev.gosched.internal.observe;
 
+import dev.gosched.diag.CpuGroupInfo;
+import dev.gosched.diag.LatencyBucket;
 import dev.gosched.diag.SchedulerMXBean;
+import dev.gosched.internal.observe.metrics.Readings;
 import dev.gosched.internal.sched.Processor;
 import dev.gosched.internal.sched.Scheduler;
 import java.lang.management.ManagementFactory;
+import java.util.List;
+import java.util.Map;
 import javax.management.InstanceAlreadyExistsException;
 import javax.management.JMException;
 import javax.management.ObjectName;
@@ -114,11 +119,31 @@ final class SchedulerBean implements SchedulerMXBean {
     }
 
     @Override
+    public List<LatencyBucket> getLatencyHistogram() {
+        return Latency.SHARED.histogram(LATENCY_PERIOD);
+    }
+
+    @Override
+    public long getOldestRunnableNanos() {
+        return Readings.oldestWait(scheduler.stats());
+    }
+
+    @Override
+    public Map<String, CpuGroupInfo> getCpuGroups() {
+        return Readings.groups();
+    }
+
+    @Override
+    public CpuGroupInfo cpuGroup(String name) {
+        return Readings.of(Readings.existingGroup(name));
+    }
+
+    @Override
     public String dump() {
         return Census.dump(scheduler).text();
     }
 
-    private static long latency(double part) {
-        return Latency.SHARED.recent(LATENCY_PERIOD).quantile(part);
+    private long latency(double part) {
+        return Latency.SHARED.recent(scheduler, LATENCY_PERIOD).quantile(part);
     }
 }

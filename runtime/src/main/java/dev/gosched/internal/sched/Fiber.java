@@ -106,6 +106,13 @@ public final class Fiber extends VThread {
         return cpuTime;
     }
 
+    /** For observers: the same, with the present run on that M if the fiber is timed. */
+    public long cpuTimeOn(Machine m) {
+        long atMount = cpuAtMount;
+        long present = atMount == UNTIMED ? 0 : Math.max(m.cpuTime() - atMount, 0);
+        return cpuTime + (isMountedOn(m) && cpuAtMount == atMount ? present : 0);
+    }
+
     /** For sysmon, which has found the fiber on an M that has used this much since the last look. */
     public void addSample(long nanos) {
         if (cpuAtMount == UNTIMED) cpuTime += nanos;

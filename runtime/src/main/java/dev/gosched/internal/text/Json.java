@@ -19,7 +19,7 @@ public final class Json {
         return object;
     }
 
-    /** Takes maps, streams, strings, whole numbers, booleans and null. A stream is never held in memory as a whole. */
+    /** Takes maps, streams, strings, finite numbers, booleans and null. A stream is never held in memory as a whole. */
     public static void write(@Nullable Object value, Appendable out) throws IOException {
         switch (value) {
             case String text -> out.append(quote(text));

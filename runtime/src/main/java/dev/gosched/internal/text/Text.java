@@ -12,6 +12,10 @@ public final class Text {
         return text.replaceAll("[\\p{Cc}\\p{Cf}\\p{Zl}\\p{Zp}]", "?");
     }
 
+    public static String quoted(String name) {
+        return '"' + printable(name) + '"';
+    }
+
     public static String of(Duration duration) {
         long nanos = duration.toNanos();
         if (nanos < 1_000_000) return format("%.1fus", nanos / 1e3);

@@ -38,7 +38,7 @@ class FreezingInAJvmTest {
             })
     void theStatisticsTellTheModeAndHogsHoldUpNeitherCollectionsNorExit(String flag, boolean freezes) {
         var result = ChildJvm.of(Exiting.class)
-                .flags(flag, "-Dgosched.procs=1", SHORT_SLICE)
+                .flags(flag, "-Dgosched.procs=1", SHORT_SLICE, "-Dgosched.warnings=false")
                 .run(freezes ? "exit" : "return");
         assertThat(result.succeeded()).isEqualTo(freezes + " " + freezes);
         assertThat(result.err()).isEmpty();

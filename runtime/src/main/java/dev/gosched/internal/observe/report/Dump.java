@@ -2,6 +2,7 @@ package dev.gosched.internal.observe.report;
 
 import dev.gosched.diag.GoroutineInfo;
 import dev.gosched.diag.GoroutineInfo.State;
+import dev.gosched.internal.group.Groups;
 import dev.gosched.internal.text.Frames;
 import dev.gosched.internal.text.Json;
 import dev.gosched.internal.text.Text;
@@ -13,10 +14,11 @@ import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 
 /**
- * Lock cycles first, then goroutines grouped by state and stack, the largest group first.
+ * Lock cycles first, then goroutines grouped by state, CPU group and stack, the largest group first.
  *
  * @param goroutines from one census, in which equal stacks are the same list
  */
@@ -56,7 +58,16 @@ public record Dump(List<GoroutineInfo> goroutines, List<List<String>> cycles) im
         GoroutineInfo first = group.getFirst();
         var members = group.stream()
                 .map(g -> Json.object(
-                        "id", g.id(), "name", g.name(), "nanos", timeOf(g).toNanos()));
+                        "id",
+                        g.id(),
+                        "name",
+                        g.name(),
+                        "nanos",
+                        timeOf(g).toNanos(),
+                        "cpuGroup",
+                        g.cpuGroup(),
+                        "cpuNanos",
+                        g.cpuTime().toNanos()));
         return Json.object(
                 "state", Text.of(first.state()),
                 "waitReason", first.waitReason(),
@@ -72,7 +83,7 @@ public record Dump(List<GoroutineInfo> goroutines, List<List<String>> cycles) im
         var byStack = new IdentityHashMap<List<StackTraceElement>, Map<String, List<GoroutineInfo>>>();
         for (GoroutineInfo g : goroutines) {
             byStack.computeIfAbsent(g.stack(), _ -> new LinkedHashMap<>())
-                    .computeIfAbsent(status(g), _ -> new ArrayList<>())
+                    .computeIfAbsent(status(g) + "\n" + g.cpuGroup(), _ -> new ArrayList<>())
                     .add(g);
         }
         return byStack.values().stream()
@@ -85,18 +96,27 @@ public record Dump(List<GoroutineInfo> goroutines, List<List<String>> cycles) im
     private static String heading(List<GoroutineInfo> group) {
         GoroutineInfo first = group.getFirst();
         String status = status(first);
-        if (first.state() != State.RUNNABLE) {
-            List<Duration> times = group.stream().map(Dump::timeOf).toList();
-            String least = Text.of(Collections.min(times));
-            String most = Text.of(Collections.max(times));
-            status += ", " + (least.equals(most) ? most : least + " to " + most);
-        }
+        if (first.state() != State.RUNNABLE) status += ", " + range(group, Dump::timeOf);
+        if (group.stream().anyMatch(g -> g.cpuTime().isPositive()))
+            status += ", CPU " + range(group, GoroutineInfo::cpuTime);
+        status += cpuGroupOf(first);
         if (group.size() == 1) return name(first.id(), first.name()) + " [" + status + "]:";
         String some = group.stream()
                 .limit(MAX_NAMED)
                 .map(g -> label(g.id(), g.name()))
                 .collect(Collectors.joining(", ", "", group.size() > MAX_NAMED ? ", ..." : ""));
         return Text.count(group.size(), "goroutine") + " [" + status + "]: " + some;
+    }
+
+    private static String range(List<GoroutineInfo> group, Function<GoroutineInfo, Duration> time) {
+        List<Duration> times = group.stream().map(time).toList();
+        String least = Text.of(Collections.min(times));
+        String most = Text.of(Collections.max(times));
+        return least.equals(most) ? most : least + " to " + most;
+    }
+
+    private static String cpuGroupOf(GoroutineInfo g) {
+        return g.cpuGroup().equals(Groups.DEFAULT.name()) ? "" : ", group " + Text.quoted(g.cpuGroup());
     }
 
     private static String status(GoroutineInfo g) {
@@ -108,6 +128,6 @@ public record Dump(List<GoroutineInfo> goroutines, List<List<String>> cycles) im
     }
 
     private static String label(long id, String threadName) {
-        return threadName.isEmpty() ? Long.toString(id) : id + " \"" + Text.printable(threadName) + "\"";
+        return threadName.isEmpty() ? Long.toString(id) : id + " " + Text.quoted(threadName);
     }
 }

@@ -1,6 +1,8 @@
 package dev.gosched.internal.observe.report;
 
+import dev.gosched.diag.CpuGroupInfo;
 import dev.gosched.diag.Stall;
+import dev.gosched.internal.observe.metrics.Readings;
 import dev.gosched.internal.sched.Clock;
 import dev.gosched.internal.sched.Fiber;
 import dev.gosched.internal.sched.Machine;
@@ -11,12 +13,14 @@ import dev.gosched.internal.text.Json;
 import dev.gosched.internal.text.Text;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
 /** One screen of {@code gosched top}, whose rates are those between two readings. */
-public record Top(Reading before, Reading now, Latencies latency, List<Stall> stalls) implements Report {
+public record Top(Reading before, Reading now, Latencies latency, Busiest busiest, List<Stall> stalls)
+        implements Report {
     private static final int MAX_CULPRITS = 5;
 
     /** A P. Its M and its goroutine are null if it has none. */
@@ -36,10 +40,10 @@ public record Top(Reading before, Reading now, Latencies latency, List<Stall> st
         }
     }
 
-    public record Reading(long at, SchedulerStats stats, List<Row> rows) {
+    public record Reading(long at, SchedulerStats stats, List<Row> rows, Map<String, CpuGroupInfo> groups) {
         public static Reading of(Scheduler scheduler) {
             List<Row> rows = scheduler.processors().stream().map(Row::of).toList();
-            return new Reading(Clock.SYSTEM.now(), scheduler.stats(), rows);
+            return new Reading(Clock.SYSTEM.now(), scheduler.stats(), rows, Readings.groups());
         }
     }
 
@@ -61,6 +65,7 @@ public record Top(Reading before, Reading now, Latencies latency, List<Stall> st
                     Text.format("%,d", rate(row, Row::dispatches)),
                     Text.format("%,d", rate(row, Row::steals))));
         }
+        cpuUse().tables(out);
         worst().table(out);
         return out.toString();
     }
@@ -91,6 +96,15 @@ public record Top(Reading before, Reading now, Latencies latency, List<Stall> st
                         : Text.format(
                                 "latency     p50 %s, p99 %s, max %s, of %s\n",
                                 quantile(0.5), quantile(0.99), quantile(1), Text.count(latency.count(), "sample")));
+        long oldest = Readings.oldestWait(stats);
+        out.append(
+                oldest == 0
+                        ? "oldest      nothing waits for a P\n"
+                        : "oldest      runnable for " + Text.of(Duration.ofNanos(oldest)) + "\n");
+    }
+
+    private CpuUse cpuUse() {
+        return new CpuUse(before.groups, now.groups, busiest, now.at - before.at);
     }
 
     private Culprits worst() {
@@ -126,6 +140,9 @@ public record Top(Reading before, Reading now, Latencies latency, List<Stall> st
                         "p50Nanos", latency.quantile(0.5),
                         "p99Nanos", latency.quantile(0.99),
                         "maxNanos", latency.quantile(1)),
+                "oldestRunnableNanos", Readings.oldestWait(stats),
+                "cpuGroups", cpuUse().groupsJson(),
+                "busiest", cpuUse().busiestJson(),
                 "processors", now.rows.stream().map(row -> Json.object(
                         "p", row.p,
                         "m", row.m,
