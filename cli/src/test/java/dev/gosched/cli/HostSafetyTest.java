@@ -1,0 +1,55 @@
+package dev.gosched.cli;
+
+import static dev.gosched.cli.Hazards.AGENT;
+import static dev.gosched.cli.Hazards.OPENS;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.gosched.hazards.Parent;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** Nothing that the runtime lacks or is denied harms the process, and nothing of the runtime's leaks out of it. */
+@EnabledOnOs(OS.LINUX)
+class HostSafetyTest {
+    @TempDir
+    Path dir;
+
+    @Test
+    void anOutOfMemoryErrorThatIsCaughtBesideFrozenHogsEndsNothing() throws Exception {
+        Child.Result result = new Hazards(dir, AGENT, "-Xmx16m").run("FullHeap");
+
+        assertThat(result.out()).as(result.err()).isEqualTo("4 errors caught, and hogs are still frozen\n");
+        assertThat(result.status()).isZero();
+    }
+
+    /** Without any epoll the JDK's own sockets fail too, so that program uses none. */
+    @ParameterizedTest
+    @CsvSource({"kill, resources, 10", "eperm, membarrier, 10", "eperm, epoll_pwait2, 10", "eperm, epoll, 0"})
+    void aServiceRunsUnderASystemCallFilter(String refusal, String group, String bytes) throws Exception {
+        String deny = Hazards.compile(dir, "cli/src/test/c/deny.c");
+
+        assertThat(new Hazards(dir, AGENT).under(deny, refusal, group).outputOf("Service", bytes))
+                .containsExactly("20 naps, " + bytes + " bytes");
+    }
+
+    @Test
+    void aChildProcessInheritsNothingOfTheRuntimes() throws Exception {
+        List<String> withoutGosched =
+                new Child(dir, Path.of("sh"), "-c", Parent.INHERITANCE).run().cleanOutput();
+
+        assertThat(withoutGosched).singleElement().asString().contains("Cpus_allowed_list");
+        assertThat(new Hazards(dir, AGENT).outputOf("Parent")).isEqualTo(withoutGosched);
+    }
+
+    @Test
+    void theHostsSocketsOutliveAClassLoaderThatHeldTheRuntime() throws Exception {
+        assertThat(new Hazards(dir, OPENS, "-cp", Hazards.CLASSES).outputOf("Undeploying", Hazards.JAR))
+                .containsExactly("50 bytes in the application", "10 bytes in the host");
+    }
+}
