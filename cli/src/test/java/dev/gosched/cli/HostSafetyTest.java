@@ -24,7 +24,7 @@ class HostSafetyTest {
     void anOutOfMemoryErrorThatIsCaughtBesideFrozenHogsEndsNothing() throws Exception {
         Child.Result result = new Hazards(dir, AGENT, "-Xmx16m").run("FullHeap");
 
-        assertThat(result.out()).as(result.err()).isEqualTo("4 errors caught, and hogs are still frozen\n");
+        assertThat(result.out()).as(result.err()).isEqualTo("8 errors caught, and hogs are still frozen\n");
         assertThat(result.status()).isZero();
     }
 
@@ -51,5 +51,16 @@ class HostSafetyTest {
     void theHostsSocketsOutliveAClassLoaderThatHeldTheRuntime() throws Exception {
         assertThat(new Hazards(dir, OPENS, "-cp", Hazards.CLASSES).outputOf("Undeploying", Hazards.JAR))
                 .containsExactly("50 bytes in the application", "10 bytes in the host");
+    }
+
+    @Test
+    void freezingAndNativeLookupsRecoverOnceThereAreDescriptorsAgain() throws Exception {
+        var jvm = new Hazards(dir, AGENT, "-cp", Hazards.pack(dir, "dev/gosched/hazards"))
+                .under("sh", "-c", "ulimit -n 100 && exec \"$@\"", "sh");
+
+        Child.Result result = jvm.run("NoDescriptors");
+
+        assertThat(result.out()).as(result.err()).isEqualTo("strlen is found: true\nhogs are frozen\n");
+        assertThat(result.status()).isZero();
     }
 }

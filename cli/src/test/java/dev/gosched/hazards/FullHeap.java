@@ -3,7 +3,7 @@ package dev.gosched.hazards;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
-/** Fills the heap, catches the error and lets go, while they are frozen and thawed. */
+/** Fills the heap, catches the error and lets go: as the first hogs appear, and while they are frozen and thawed. */
 final class FullHeap {
     private static final int TIMES = 4;
 
@@ -11,7 +11,12 @@ final class FullHeap {
     private int caught;
 
     void main() {
-        Hogs hogs = new Hogs().start().awaitFrozen();
+        Hogs hogs = new Hogs().start();
+        Watchdog.await("the hogs to begin", hogs::haveAllBegun);
+        fillAndRelease();
+        hogs.stop();
+
+        hogs = new Hogs().start().awaitFrozen();
         fillAndRelease();
         hogs.stop();
 
