@@ -5,6 +5,10 @@ import jdk.internal.misc.VM;
 
 /** How this JVM was started. */
 public final class Launch {
+    static {
+        Jdk.check();
+    }
+
     private Launch() {}
 
     /** Whether a switch that is off by default, such as {@code DisableExplicitGC}, was turned on. The last mention wins. */
