@@ -10,7 +10,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 
-/** Runs a main class of the tests in a JVM of its own, on the same switch path as this one. */
+/** Runs a main class of the tests in a JVM of its own, on the same switch path and OS layer as this one. */
 public final class ChildJvm {
     private static final int LIMIT_SECONDS = 50;
 
@@ -54,6 +54,7 @@ public final class ChildJvm {
         if (opened) command.add("--add-opens=java.base/java.lang=ALL-UNNAMED");
         if (flags.stream().noneMatch(flag -> flag.matches("-XX:\\+Use\\w+GC"))) command.add("-XX:+UseG1GC");
         command.add("-Dgosched.switch=" + System.getProperty("gosched.switch", "direct"));
+        command.add("-Dgosched.os=" + System.getProperty("gosched.os", "native"));
         command.addAll(flags);
         command.addAll(List.of("-cp", System.getProperty("java.class.path"), main.getName()));
         command.addAll(List.of(args));

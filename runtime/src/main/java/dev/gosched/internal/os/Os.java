@@ -3,7 +3,7 @@ package dev.gosched.internal.os;
 /** The operating system. Linux offers more than the JDK's own interfaces do; every other system gets the portable form. */
 public interface Os {
     @SuppressWarnings("ClassInitializationDeadlock") // nothing else makes a Linux
-    Os CURRENT = System.getProperty("os.name").equals("Linux") && !"portable".equals(System.getProperty("gosched.os"))
+    Os CURRENT = System.getProperty("os.name").equals("Linux") && OsKind.chosen() == OsKind.NATIVE
             ? new Linux()
             : new Os() {};
 

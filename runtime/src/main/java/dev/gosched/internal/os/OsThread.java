@@ -7,8 +7,13 @@ import dev.gosched.internal.jvm.Management;
  * call and while waiting for a class initialiser.
  */
 public class OsThread {
-    // Some systems move a thread's CPU clock only every 15.6 ms.
-    private static final long SLOWEST_CLOCK_NANOS = 40_000_000;
+    /** The step in which a thread's CPU clock moves, in nanoseconds; 1 where it is exact. */
+    public static final long CLOCK_TICK =
+            OsKind.chosen() == OsKind.COARSE || System.getProperty("os.name").startsWith("Windows") ? 15_625_000 : 1;
+
+    // A thread in Java code whose clock stands still for this long waits inside the JVM. One that only shares its core
+    // with several others takes as many ticks to move a coarse clock.
+    private static final long STANDSTILL_NANOS = 40_000_000 + 8 * CLOCK_TICK;
 
     private final Thread thread = Thread.currentThread();
     private long cpuAtLastLook;
@@ -19,7 +24,8 @@ public class OsThread {
 
     /** CPU time used so far, in nanoseconds; negative if it is not measured. */
     public final long cpuTime() {
-        return Management.cpuTime(thread);
+        long nanos = Management.cpuTime(thread);
+        return nanos < 0 ? nanos : nanos - nanos % CLOCK_TICK;
     }
 
     /** Whether it is in a call out of the JVM, as opposed to Java code or a wait inside the JVM. */
@@ -27,16 +33,22 @@ public class OsThread {
         return Management.isInNativeCall(thread);
     }
 
-    /** Whether the thread waits for something other than a core, given its CPU time now. It is for one caller. */
-    public final boolean isBlocked(long cpuTime) {
+    /**
+     * Whether the thread waits for something other than a core. It is for one caller.
+     *
+     * @param cpuTime its CPU time now
+     * @param busyFor for how long it has had its present work, before which its clock may have stood still
+     */
+    public final boolean isBlocked(long cpuTime, long busyFor) {
         long now = System.nanoTime();
         if (cpuTime != cpuAtLastLook || cpuTime < 0) lastProgress = now;
         cpuAtLastLook = cpuTime;
-        return thread.getState() != Thread.State.RUNNABLE || isAsleep(now - lastProgress);
+        return thread.getState() != Thread.State.RUNNABLE || isAsleep(Math.min(now - lastProgress, busyFor));
     }
 
     /** A guess from how long its CPU clock has stood still. */
     boolean isAsleep(long stalledFor) {
-        return stalledFor > SLOWEST_CLOCK_NANOS || (stalledFor > 0 && isInNativeCall());
+        // A native call may compute too, and its clock then stands still between two ticks.
+        return stalledFor > STANDSTILL_NANOS || (stalledFor > 2 * CLOCK_TICK && isInNativeCall());
     }
 }

@@ -165,7 +165,7 @@ final class Observer {
         if (m == null) view.activity = Activity.IDLE;
         else if (os == null || !view.sameG) view.activity = Activity.SWITCHING;
         else
-            view.activity = hurried && !(busy && seen.elapsed < UNHURRIED_NANOS / 4) && isBlocked(m, os, view.cpuTime)
+            view.activity = hurried && !(busy && seen.elapsed < UNHURRIED_NANOS / 4) && isBlocked(m, os, view)
                     ? Activity.BLOCKED
                     : Activity.COMPUTING;
         view.waitsInJvm = os != null && view.activity == Activity.BLOCKED && !os.isInNativeCall();
@@ -202,8 +202,8 @@ final class Observer {
     }
 
     /** An M that the freezer is holding up is not blocked. A call to JVMTI holds up every M that tries to switch. */
-    private boolean isBlocked(Machine m, OsThread os, long cpuTime) {
-        return !freezer.isBusy() && !m.isClaimed() && os.isBlocked(cpuTime);
+    private boolean isBlocked(Machine m, OsThread os, Watched view) {
+        return !freezer.isBusy() && !m.isClaimed() && os.isBlocked(view.cpuTime, view.heldFor);
     }
 
     /** The Ms whose goroutines have come back from blocking, and have computed for a slice with no P. It samples all that run with none. */

@@ -131,13 +131,13 @@ public final class Machine extends Carrier {
 
     /**
      * For sysmon: charges the CPU time that it has used since the last call to its present group and goroutine, and returns
-     * its total. The goroutine is charged no more than the time that has passed.
+     * its total. The goroutine is charged no more than the time that has passed, or one tick of the clock.
      */
     public long sampleCpuTime(long elapsed) {
         long cpu = cpuTime();
         meter.settle(cpu);
         Fiber fiber = mounted();
-        if (fiber != null) fiber.addSample(Math.clamp(cpu - cpuAtSample, 0, elapsed));
+        if (fiber != null) fiber.addSample(Math.clamp(cpu - cpuAtSample, 0, Math.max(elapsed, OsThread.CLOCK_TICK)));
         if (fiber != null && Groups.areInUse()) meter.follow(fiber.goroutine().group());
         cpuAtSample = cpu;
         return cpu;

@@ -1,6 +1,7 @@
 package dev.gosched.internal.sched;
 
 import dev.gosched.internal.jvm.Launch;
+import dev.gosched.internal.os.OsKind;
 import java.time.Duration;
 import java.util.Locale;
 import java.util.concurrent.TimeUnit;
@@ -34,6 +35,7 @@ public record Settings(
     }
 
     public static Settings from(Source source) {
+        var _ = OsKind.of(source.get(OsKind.SETTING)); // it is the same for every scheduler, and only checked here
         int jdkParallelism = source.number("jdk.virtualThreadScheduler.parallelism", MAX_PROCS, 0);
         return new Settings(
                 source.number("gosched.procs", MAX_PROCS, jdkParallelism),

@@ -54,7 +54,7 @@ class SettingsTest {
         "gosched.procs, 99999999999", "gosched.maxThreads, 0", "gosched.slice, 10", "gosched.slice, 0ms",
                 "gosched.slice, -1s",
         "gosched.idleTimeout, 99999999999999999999h", "gosched.switch, fast", "gosched.preempt, yes",
-                "gosched.sysmon, 1"
+                "gosched.sysmon, 1", "gosched.os, windows"
     })
     void aBadValueIsRefusedWithItsNameAndText(String name, String text) {
         assertThatIllegalArgumentException()
