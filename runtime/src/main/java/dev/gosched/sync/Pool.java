@@ -101,7 +101,7 @@ public final class Pool<T> {
 
     /** The object is garbage from the start, so the next collection finds it. */
     private void ageAtNextCollection() {
-        Cleaning.CLEANER.register(new Object(), this::age);
+        Cleaning.register(new Object(), this::age);
     }
 
     private void age() {

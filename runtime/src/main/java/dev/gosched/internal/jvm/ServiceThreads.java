@@ -19,7 +19,8 @@ public final class ServiceThreads {
                 OutOfMemoryError.class,
                 StackOverflowError.class,
                 LinkageError.class,
-                RuntimeException.class);
+                RuntimeException.class,
+                Foreign.class);
         Jdk.UNSAFE.ensureClassInitialized(Backoff.class);
     }
 
@@ -27,6 +28,7 @@ public final class ServiceThreads {
     public static final ThreadGroup GROUP = new ThreadGroup(rootGroup(), "gosched");
 
     private static final long HEADROOM_BYTES = 2 << 20;
+    private static final long LINKING_HEADROOM_BYTES = 64 << 20;
     private static final long PAUSE_AFTER_FAILURE_NANOS = 20_000_000;
     // Each refusal is slow, and the JVM prints a warning about it.
     private static final long PAUSE_AFTER_REFUSAL_NANOS = 500_000_000;
@@ -62,8 +64,23 @@ public final class ServiceThreads {
 
     /** A class that runs out of memory as it is initialised stays broken, so our threads put that off on a full heap. */
     public static boolean mayLoadClasses() {
+        return freeHeap() > HEADROOM_BYTES;
+    }
+
+    /** Linking the first native call initialises classes for a tenth of a second, so it needs more room unless it is done. */
+    public static boolean mayLink() {
+        boolean needsMore = !isHeapSmall() && Jdk.UNSAFE.shouldBeInitialized(Foreign.class);
+        return freeHeap() > (needsMore ? LINKING_HEADROOM_BYTES : HEADROOM_BYTES);
+    }
+
+    /** Whether the heap is so small that it may never have that much room. The program can fill it in a moment. */
+    public static boolean isHeapSmall() {
+        return Runtime.getRuntime().maxMemory() <= 2 * LINKING_HEADROOM_BYTES;
+    }
+
+    private static long freeHeap() {
         Runtime heap = Runtime.getRuntime();
-        return heap.maxMemory() - heap.totalMemory() + heap.freeMemory() > HEADROOM_BYTES;
+        return heap.maxMemory() - heap.totalMemory() + heap.freeMemory();
     }
 
     /** For the loop of a service thread that has failed, before it goes round again. */

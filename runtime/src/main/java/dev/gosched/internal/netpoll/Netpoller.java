@@ -91,7 +91,7 @@ public final class Netpoller implements Poller, PollerHook.Waits {
         if (nextSetUp <= scheduler.now()
                 && Os.CURRENT.hasEpoll()
                 && PollerHook.isWanted()
-                && ServiceThreads.mayLoadClasses()) {
+                && ServiceThreads.mayLink()) {
             Thread thread = ServiceThreads.create("gosched-netpoller-setup", this::setUp);
             nextSetUp = NEVER;
             if (!ServiceThreads.tryStart(thread)) nextSetUp = scheduler.after(RETRY_NANOS);

@@ -1,16 +1,19 @@
 package dev.gosched.internal.observe;
 
 import dev.gosched.diag.Stall;
+import dev.gosched.internal.jvm.OnDemandThread;
 import dev.gosched.internal.jvm.ServiceThreads;
 import dev.gosched.internal.sched.Clock;
 import dev.gosched.internal.sched.Goroutine;
 import dev.gosched.internal.sched.Machine;
 import dev.gosched.internal.sched.Processor;
+import dev.gosched.internal.sched.Scheduler;
 import dev.gosched.internal.sched.SchedulerListener;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -22,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  * Finds out which code was preempted or blocked its M. The scheduler only reports the stall. A thread of our own then
  * takes the stack, while the G is still blocked or still computing, and watches for the stall to end.
  */
-final class Blame implements SchedulerListener, Runnable {
+final class Blame implements SchedulerListener, OnDemandThread.Service {
     static final Blame SHARED = new Blame();
 
     private static final int MAX_REPORTED = 256;
@@ -40,7 +43,8 @@ final class Blame implements SchedulerListener, Runnable {
     private final AtomicInteger reportedCount = new AtomicInteger();
     private final AtomicLong droppedBlocks = new AtomicLong();
     private final AtomicLong droppedPreemptions = new AtomicLong();
-    private final Thread thread = ServiceThreads.create("gosched-blame", this);
+    private final OnDemandThread thread = new OnDemandThread("gosched-blame", this);
+    private volatile @Nullable Scheduler scheduler;
     private volatile boolean wantsWaking;
 
     // For the thread.
@@ -54,8 +58,14 @@ final class Blame implements SchedulerListener, Runnable {
         return Books.LEDGER.culprits();
     }
 
-    void start() {
+    void start(Scheduler observed) {
+        scheduler = observed;
         thread.start();
+    }
+
+    @Override
+    public boolean isIdle() {
+        return Objects.requireNonNull(scheduler).isIdle();
     }
 
     @Override
@@ -76,7 +86,7 @@ final class Blame implements SchedulerListener, Runnable {
             }
             reported.add(new WatchedStall(m, g, preempted, nanos));
             reportedCount.incrementAndGet();
-            if (wantsWaking) LockSupport.unpark(thread);
+            if (wantsWaking) thread.unpark();
         } catch (OutOfMemoryError noRoom) {
             // The caller has a P to pass on, which matters more.
         }
@@ -85,10 +95,12 @@ final class Blame implements SchedulerListener, Runnable {
     @Override
     public void run() {
         long period = Long.MAX_VALUE;
-        while (true) {
+        long longest = OnDemandThread.longestSleep(
+                Objects.requireNonNull(scheduler).settings().idleTimeout());
+        while (!thread.tryEnd()) {
             try {
                 wantsWaking = true; // and then looks: mirrors report
-                if (reported.isEmpty()) LockSupport.parkNanos(period);
+                if (reported.isEmpty()) LockSupport.parkNanos(Math.min(period, longest));
                 wantsWaking = false;
                 long start = Clock.SYSTEM.now();
                 if (ServiceThreads.mayLoadClasses()) period = work();

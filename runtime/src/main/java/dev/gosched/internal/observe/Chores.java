@@ -1,5 +1,7 @@
 package dev.gosched.internal.observe;
 
+import dev.gosched.internal.jvm.Jdk;
+import dev.gosched.internal.jvm.OnDemandThread;
 import dev.gosched.internal.jvm.ServiceThreads;
 import dev.gosched.internal.observe.warn.Check;
 import dev.gosched.internal.observe.warn.LongRuns;
@@ -9,6 +11,7 @@ import dev.gosched.internal.observe.warn.Watchdog;
 import dev.gosched.internal.sched.Clock;
 import dev.gosched.internal.sched.Scheduler;
 import dev.gosched.internal.sched.Settings;
+import dev.gosched.internal.scope.Cleaning;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
 import javax.management.MBeanServerFactory;
@@ -18,13 +21,18 @@ import org.jspecify.annotations.Nullable;
  * Looks once a second for a deadlock and other trouble, and for somebody who wants to watch: the command line, JMX or the Flight Recorder. So a short program
  * loads none of this, and a long one only what is used.
  */
-final class Chores implements Runnable {
+final class Chores implements OnDemandThread.Service {
+    /** Of the copy of gosched that is on the class path, or is the agent. */
+    static final String THREAD_NAME = "gosched-chores";
+
     private static final long PERIOD = 1_000_000_000;
     private static final String DEADLOCK_CHECK = "gosched.deadlockCheck";
 
     private static volatile boolean followsLatency;
 
     private final Scheduler scheduler;
+    private final OnDemandThread thread =
+            new OnDemandThread(Jdk.isLoadedForGood() ? THREAD_NAME : "gosched-bundled-chores", this);
     private final boolean checksEagerly =
             "eager".equalsIgnoreCase(System.getProperty(DEADLOCK_CHECK, "").strip());
     private final boolean checksDeadlocks =
@@ -34,7 +42,7 @@ final class Chores implements Runnable {
     private @Nullable DeadlockWatch deadlocks;
     private @Nullable Watchdog watchdog;
     private boolean hasBean;
-    private boolean hasPeriodicEvent;
+    private List<Runnable> periodicEvents = List.of();
 
     private Chores(Scheduler scheduler) {
         this.scheduler = scheduler;
@@ -43,7 +51,30 @@ final class Chores implements Runnable {
     static void start(Scheduler scheduler) {
         long tracePeriod = Settings.Source.SYSTEM.nanos("gosched.schedtrace", 0);
         if (tracePeriod > 0) SchedTrace.start(scheduler, tracePeriod);
-        ServiceThreads.create("gosched-chores", new Chores(scheduler)).start();
+        Chores chores = new Chores(scheduler);
+        Runnable startThreads = new Runnable() { // linking a lambda would slow every start
+                    @Override
+                    public void run() {
+                        chores.thread.start();
+                        Blame.SHARED.start(scheduler);
+                    }
+                };
+        scheduler.setOnMachineStart(startThreads);
+        startThreads.run();
+    }
+
+    @Override
+    public boolean isIdle() {
+        return scheduler.isIdle();
+    }
+
+    @Override
+    public void release() {
+        for (Runnable hook : periodicEvents) Flight.removePeriodicEvent(hook);
+        periodicEvents = List.of();
+        if (hasBean) SchedulerBean.unregister();
+        hasBean = false;
+        Cleaning.retire();
     }
 
     static void followLatency() {
@@ -61,7 +92,7 @@ final class Chores implements Runnable {
 
     @Override
     public void run() {
-        while (true) {
+        while (!thread.tryEnd()) {
             try {
                 pause(PERIOD);
                 if (ServiceThreads.mayLoadClasses()) look();
@@ -74,13 +105,9 @@ final class Chores implements Runnable {
     private void look() {
         Console.answerIfCalled(scheduler);
         if (followsLatency) Latency.SHARED.adjust(scheduler.stats().dispatches());
-        if (!hasPeriodicEvent && Flight.isRecorderUp()) {
-            hasPeriodicEvent = true;
-            Flight.addPeriodicEvents(scheduler);
-        }
+        if (periodicEvents.isEmpty() && Flight.isRecorderUp()) periodicEvents = Flight.addPeriodicEvents(scheduler);
         if (!hasBean && !MBeanServerFactory.findMBeanServer(null).isEmpty()) {
-            hasBean = true;
-            new SchedulerBean(scheduler).register();
+            hasBean = new SchedulerBean(scheduler).register();
         }
         if (checksDeadlocks) {
             if (deadlocks == null) deadlocks = new DeadlockWatch(scheduler, checksEagerly);

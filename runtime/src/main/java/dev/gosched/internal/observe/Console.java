@@ -2,8 +2,10 @@ package dev.gosched.internal.observe;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.gosched.internal.jvm.Jdk;
 import dev.gosched.internal.jvm.Launch;
 import dev.gosched.internal.jvm.ServiceThreads;
+import dev.gosched.internal.jvm.threads.JdkThreads;
 import dev.gosched.internal.observe.report.Busiest;
 import dev.gosched.internal.observe.report.Culprits;
 import dev.gosched.internal.observe.report.Dump;
@@ -52,7 +54,7 @@ final class Console {
     }
 
     static void answerIfCalled(Scheduler scheduler) {
-        if (connecting || !SOCKET.exists() || Launch.turnedOn("DisableAttachMechanism")) return;
+        if (connecting || !SOCKET.exists() || Launch.turnedOn("DisableAttachMechanism") || isForAnotherCopy()) return;
         Thread thread = ServiceThreads.create("gosched-console", () -> {
             try (SocketChannel channel = connect()) {
                 new Console(scheduler).serve(channel);
@@ -66,6 +68,13 @@ final class Console {
         } catch (OutOfMemoryError refused) {
             connecting = false;
         }
+    }
+
+    /** The copy of gosched that serves the whole process answers, rather than one that an application bundles. */
+    private static boolean isForAnotherCopy() {
+        return !Jdk.isLoadedForGood()
+                && JdkThreads.platformThreads().stream()
+                        .anyMatch(thread -> thread.getName().equals(Chores.THREAD_NAME));
     }
 
     private static SocketChannel connect() throws IOException {

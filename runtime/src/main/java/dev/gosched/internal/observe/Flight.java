@@ -30,10 +30,20 @@ final class Flight {
         return INSTALLED && FlightRecorder.isInitialized();
     }
 
-    static void addPeriodicEvents(Scheduler scheduler) {
-        FlightRecorder.addPeriodicEvent(Figures.class, () -> Figures.emit(scheduler));
-        FlightRecorder.addPeriodicEvent(GroupFigures.class, GroupFigures::emit);
-        FlightRecorder.addPeriodicEvent(Bucket.class, Bucket::emit);
+    static List<Runnable> addPeriodicEvents(Scheduler scheduler) {
+        return List.of(
+                addPeriodicEvent(Figures.class, () -> Figures.emit(scheduler)),
+                addPeriodicEvent(GroupFigures.class, GroupFigures::emit),
+                addPeriodicEvent(Bucket.class, Bucket::emit));
+    }
+
+    private static Runnable addPeriodicEvent(Class<? extends Event> type, Runnable hook) {
+        FlightRecorder.addPeriodicEvent(type, hook);
+        return hook;
+    }
+
+    static void removePeriodicEvent(Runnable hook) {
+        FlightRecorder.removePeriodicEvent(hook);
     }
 
     static void stalled(long goroutine, boolean preempted, long nanos, List<StackTraceElement> stack) {

@@ -19,7 +19,6 @@ public final class Observers {
         String trace = System.getProperty("gosched.trace", "");
         if (!trace.isBlank()) Tracing.untilExit(scheduler, trace);
         Chores.start(scheduler);
-        Blame.SHARED.start();
         scheduler.setStallListener(Blame.SHARED);
         observe(scheduler);
     }

@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import javax.management.InstanceAlreadyExistsException;
 import javax.management.JMException;
+import javax.management.MBeanServer;
 import javax.management.ObjectName;
 
 /** Reads each figure when it is asked for. */
@@ -23,13 +24,26 @@ final class SchedulerBean implements SchedulerMXBean {
         this.scheduler = scheduler;
     }
 
-    void register() {
+    /** False while the program, or a copy of gosched in another class loader, has the name. */
+    boolean register() {
         try {
-            ManagementFactory.getPlatformMBeanServer().registerMBean(this, new ObjectName(NAME));
-        } catch (InstanceAlreadyExistsException registered) {
-            // By the program, or by a copy of gosched in another class loader.
+            MBeanServer server = ManagementFactory.getPlatformMBeanServer();
+            ObjectName name = new ObjectName(NAME);
+            if (server.isRegistered(name)) return false;
+            server.registerMBean(this, name);
+            return true;
+        } catch (InstanceAlreadyExistsException registeredMeanwhile) {
+            return false;
         } catch (JMException refused) {
             throw new IllegalStateException("could not register " + NAME, refused);
+        }
+    }
+
+    static void unregister() {
+        try {
+            ManagementFactory.getPlatformMBeanServer().unregisterMBean(new ObjectName(NAME));
+        } catch (JMException alreadyGone) {
+            // A server may remove an application's beans itself.
         }
     }
 

@@ -2,6 +2,7 @@ package dev.gosched.internal.preempt;
 
 import dev.gosched.internal.jvm.Launch;
 import dev.gosched.internal.jvm.Management;
+import dev.gosched.internal.jvm.OnDemandThread;
 import dev.gosched.internal.jvm.ServiceThreads;
 import dev.gosched.internal.jvm.threads.Jvmti;
 import dev.gosched.internal.jvm.threads.Stacks;
@@ -30,7 +31,7 @@ import org.jspecify.annotations.Nullable;
  * scheduler code, and cannot switch away and be suspended in the middle of some on another M.
  */
 @SuppressWarnings("NonAtomicVolatileUpdate") // the counts are written under this monitor
-final class Freezer implements Runnable {
+final class Freezer implements OnDemandThread.Service {
     // If sysmon makes no pass for this long, it may need a lock that a frozen one holds, such as a class loader's.
     private static final long STALL_NANOS = 100_000_000;
     private static final int STALL_SLICES = 10;
@@ -54,7 +55,7 @@ final class Freezer implements Runnable {
     }
 
     private final Settings settings;
-    private final Thread thread = new Jvmti.Connector("gosched-freezer", this);
+    private final OnDemandThread thread = new OnDemandThread("gosched-freezer", this);
 
     // Guarded by this monitor. The longest frozen comes first.
     private final ArrayList<Suspension> frozen = new ArrayList<>();
@@ -63,7 +64,7 @@ final class Freezer implements Runnable {
     private volatile boolean isRefused;
     private volatile @Nullable Jvmti jvmti;
     private @Nullable Executor stoppers;
-    private boolean isStarted;
+    private volatile long lastRequest;
 
     private volatile boolean isBusy;
     private volatile int frozenCount;
@@ -105,7 +106,8 @@ final class Freezer implements Runnable {
     /** For sysmon alone, which asks again if nothing comes of it. */
     void freeze(LiveJob job) {
         if (!isAvailable() || job.freeze() != Freeze.THAWED) return;
-        if (!isStarted) isStarted = ServiceThreads.tryStart(thread);
+        lastRequest = Clock.SYSTEM.now();
+        thread.start();
         if (jvmti == null || stoppers == null || !ServiceThreads.canStart()) return;
         boolean accepted = false;
         job.become(Freeze.STOPPING);
@@ -121,7 +123,7 @@ final class Freezer implements Runnable {
 
     /** The job has stopped waiting. Either this sees that it is being frozen, or the thread that freezes it sees that. */
     void resumed(LiveJob job) {
-        if (job.freeze() != Freeze.THAWED) LockSupport.unpark(thread);
+        if (job.freeze() != Freeze.THAWED) thread.unpark();
     }
 
     /**
@@ -162,7 +164,7 @@ final class Freezer implements Runnable {
 
     @SuppressWarnings("MustBeClosedChecker") // the claim lasts until the job is thawed
     private synchronized boolean suspend(LiveJob job, Machine m) {
-        Machine.Claim claim = job.shouldBeFrozen() ? m.tryClaim() : null;
+        Machine.Claim claim = jvmti != null && job.shouldBeFrozen() ? m.tryClaim() : null;
         if (claim == null) return false;
         Suspension suspension = null;
         isBusy = true;
@@ -173,7 +175,7 @@ final class Freezer implements Runnable {
             if (fiber == null || job.machine != m || !job.isWaiting()) return false;
             suspension.token = Objects.requireNonNull(jvmti).suspend(fiber.thread());
             if (suspension.token == 0 || !fiber.isMountedOn(m)) return false;
-            if (frozen.isEmpty()) LockSupport.unpark(thread);
+            if (frozen.isEmpty()) thread.unpark();
 
             frozen.add(suspension);
             frozenCount = frozen.size();
@@ -192,8 +194,28 @@ final class Freezer implements Runnable {
     }
 
     @Override
+    public Thread newThread(String name, Runnable task) {
+        return new Jvmti.Connector(name, task);
+    }
+
+    @Override
+    public boolean isIdle() {
+        return frozenCount == 0 && Clock.SYSTEM.now() - lastRequest >= settings.idleTimeout();
+    }
+
+    /** Only one agent or copy of gosched at a time can have the right to suspend. */
+    @Override
+    public synchronized void release() {
+        Jvmti connected = jvmti;
+        isRefused = false;
+        if (connected == null || !frozen.isEmpty()) return;
+        jvmti = null;
+        connected.disconnect();
+    }
+
+    @Override
     public void run() {
-        while (true) {
+        while (!thread.tryEnd()) {
             try {
                 Thread.interrupted();
                 if (jvmti == null) connect();
@@ -207,14 +229,9 @@ final class Freezer implements Runnable {
     /** Another agent may hold the right to suspend, or something may be short, and either can pass. */
     private void connect() throws ReflectiveOperationException {
         try {
-            if (ServiceThreads.mayLoadClasses()) {
+            if (ServiceThreads.mayLink()) {
                 stoppers = new ThreadPoolExecutor(
-                        0,
-                        MAX_STOPPERS,
-                        1,
-                        TimeUnit.SECONDS,
-                        new SynchronousQueue<>(),
-                        task -> ServiceThreads.create("gosched-stopper", task));
+                        0, MAX_STOPPERS, 1, TimeUnit.SECONDS, new SynchronousQueue<>(), Freezer::newStopper);
                 jvmti = Jvmti.connect();
             }
             isRefused = false;
@@ -225,10 +242,19 @@ final class Freezer implements Runnable {
         }
     }
 
+    /** The pool's own loop can run out of memory, and then replaces the thread. */
+    private static Thread newStopper(Runnable task) {
+        Thread stopper = ServiceThreads.create("gosched-stopper", task);
+        stopper.setUncaughtExceptionHandler((_, failure) -> ServiceThreads.survive(failure));
+        return stopper;
+    }
+
     private void serve() {
         thawResumed();
         long patience = Math.max(STALL_NANOS, STALL_SLICES * settings.slice());
-        long untilStall = frozenCount == 0 ? Long.MAX_VALUE : lastProgress + patience - Clock.SYSTEM.now();
+        long untilStall = frozenCount == 0
+                ? OnDemandThread.longestSleep(settings.idleTimeout())
+                : lastProgress + patience - Clock.SYSTEM.now();
         if (untilStall > 0) LockSupport.parkNanos(untilStall);
         else nudge();
     }

@@ -59,14 +59,15 @@ final class Holders implements Runnable {
             LockSupport.parkNanos(rest);
             boolean needed = jobs.keepsAny() || !wanted.isEmpty();
             idleLooks = needed ? 0 : idleLooks + 1;
-            long before = Management.cpuTime(Thread.currentThread());
             try {
+                long before = Management.cpuTime(Thread.currentThread());
                 if (needed && ServiceThreads.mayLoadClasses()) look();
+                long cost = Management.cpuTime(Thread.currentThread()) - before;
+                rest = Math.max(
+                        slice, Math.min(REST_FACTOR * cost, Math.max(MAX_REST_NANOS, LEAST_REST_FACTOR * cost)));
             } catch (Throwable failure) {
                 ServiceThreads.survive(failure);
             }
-            long cost = Management.cpuTime(Thread.currentThread()) - before;
-            rest = Math.max(slice, Math.min(REST_FACTOR * cost, Math.max(MAX_REST_NANOS, LEAST_REST_FACTOR * cost)));
         }
         isRunning = false;
     }

@@ -44,7 +44,7 @@ final class Housekeeping {
         }
         if (!linkingBegun
                 && ((now >= linkAt && scheduler.idleProcs() > 0) || fences() >= FENCES_BEFORE_LINKING)
-                && ServiceThreads.mayLoadClasses()) {
+                && ServiceThreads.mayLink()) {
             linkingBegun = ServiceThreads.tryStart(ServiceThreads.create("gosched-linker", ProcessFence::link));
         }
     }

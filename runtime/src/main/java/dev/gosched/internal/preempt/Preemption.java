@@ -4,6 +4,7 @@ import static dev.gosched.internal.queue.TimerHeap.NEVER;
 
 import dev.gosched.internal.group.Group;
 import dev.gosched.internal.group.Groups;
+import dev.gosched.internal.jvm.ServiceThreads;
 import dev.gosched.internal.netpoll.Netpoller;
 import dev.gosched.internal.preempt.Observer.Watched;
 import dev.gosched.internal.preempt.Share.Standing;
@@ -51,6 +52,7 @@ public final class Preemption implements Preemptor {
     }
 
     public void start() {
+        if (isShared && ServiceThreads.isHeapSmall()) Rehearsal.run(freezer);
         sysmon.start();
     }
 

@@ -2,6 +2,8 @@ package dev.gosched.internal.preempt;
 
 import static dev.gosched.internal.queue.TimerHeap.NEVER;
 
+import dev.gosched.internal.jvm.Backoff;
+import dev.gosched.internal.jvm.OnDemandThread;
 import dev.gosched.internal.jvm.ServiceThreads;
 import dev.gosched.internal.netpoll.Netpoller;
 import dev.gosched.internal.sched.Goroutine;
@@ -12,7 +14,7 @@ import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /** The system monitor: a thread with no P. On each pass it observes the Ps, has the policy decide, and has that enforced. */
-final class Sysmon implements Runnable {
+final class Sysmon implements OnDemandThread.Service {
     private static final long MIN_PERIOD = 20_000;
     private static final long MAX_PERIOD = 10_000_000;
 
@@ -41,7 +43,7 @@ final class Sysmon implements Runnable {
     private final @Nullable Netpoller netpoller;
     private final Preemption jobs;
     private final Freezer freezer;
-    private final Thread thread = ServiceThreads.create("gosched-sysmon", this);
+    private final OnDemandThread thread = new OnDemandThread("gosched-sysmon", this);
     private final LateWakeUps lateWakeUps = new LateWakeUps();
     private volatile Sleep sleep = Sleep.SHORT;
     private volatile boolean wasSaturated;
@@ -56,24 +58,31 @@ final class Sysmon implements Runnable {
         this.freezer = freezer;
     }
 
+    /** Waits out a shortage of threads or memory. Only sysmon would try again to start an M, so work could be lost without it. */
     void start() {
-        thread.start();
+        while (!thread.start()) Backoff.parkNanos(MAX_PERIOD);
+    }
+
+    @Override
+    public boolean isIdle() {
+        return scheduler.isIdle();
     }
 
     /** For a caller with almost no stack left. */
     void readyLater(Goroutine g) {
         lateWakeUps.add(g);
-        LockSupport.unpark(thread);
+        thread.unpark();
     }
 
     /** A P has left the idle list; {@code last} if none remains. Mirrors {@link #pause}. */
     void becameBusy(boolean last) {
+        start();
         if (!wasBusy) wasBusy = true;
         if (last && !wasSaturated) wasSaturated = true;
         Sleep current = sleep;
         if (current == Sleep.DEEP || (last && current == Sleep.LONG)) {
             sleep = Sleep.SHORT;
-            LockSupport.unpark(thread);
+            thread.unpark();
         }
     }
 
@@ -83,13 +92,13 @@ final class Sysmon implements Runnable {
         Enforcer enforcer = new Enforcer(scheduler, jobs, observer, freezer);
         Holders holders = new Holders(jobs, scheduler.settings().slice());
         Housekeeping housekeeping = new Housekeeping(scheduler);
-        Poller.Session polling = netpoller == null ? null : netpoller.open(thread);
+        Poller.Session polling = netpoller == null ? null : netpoller.open(Thread.currentThread());
         long slice = scheduler.settings().slice();
         long period = MAX_PERIOD;
         long lastPass = 0;
         long nextPass = NEVER;
         long quietUntil = 0;
-        while (true) {
+        while (!thread.tryEnd()) {
             try {
                 long now = scheduler.now();
                 freezer.noteProgress(now);

@@ -39,6 +39,7 @@ public final class Scheduler extends Padded {
     // Plain, since it is read at every event. Ms see a change at their next switch.
     private @Nullable SchedulerListener listener;
     private volatile @Nullable SchedulerListener stallListener;
+    private volatile @Nullable Runnable onMachineStart;
 
     private final AtomicLong reservedIds = new AtomicLong();
     private final LongAdder spawnedWithoutP = new LongAdder();
@@ -187,6 +188,8 @@ public final class Scheduler extends Padded {
 
     void machineStarted(Machine m) {
         machines.started(m);
+        Runnable action = onMachineStart;
+        if (action != null) action.run();
     }
 
     void machineEnded(Machine m) {
@@ -205,6 +208,11 @@ public final class Scheduler extends Padded {
     /** This one hears only of hand-offs and preemptions, so it costs a switch nothing. */
     public void setStallListener(SchedulerListener listener) {
         stallListener = listener;
+    }
+
+    /** Each new M runs the action first, so it follows every time at which the scheduler {@linkplain #isIdle was idle}. */
+    public void setOnMachineStart(Runnable action) {
+        onMachineStart = action;
     }
 
     // The number of Ps
@@ -275,6 +283,11 @@ public final class Scheduler extends Padded {
     /** Whether something needs an M. If every P is idle, that means that no M could be started. */
     public boolean needsMachine() {
         return hasWork(false) || (!idle.hasIdleWorker() && processors.nextTimer() != NEVER);
+    }
+
+    /** Whether it has no goroutine and no timer, and has had none for so long that every M has ended. */
+    public boolean isIdle() {
+        return machines.count() == 0 && idleProcs() >= procs() && goroutineCount() == 0 && !needsMachine();
     }
 
     private boolean hasWork(boolean besidesLookout) {

@@ -1,5 +1,6 @@
 package dev.gosched.internal.scope;
 
+import dev.gosched.internal.jvm.Jdk;
 import dev.gosched.internal.jvm.LastHook;
 import dev.gosched.internal.sched.Director;
 import java.lang.ref.Cleaner;
@@ -18,12 +19,10 @@ public final class UnreadFailure implements Runnable {
 
     private static volatile boolean exiting;
 
+    private static final LastHook HOOK = new LastHook(UnreadFailure::reportAll);
+
     static {
-        try {
-            LastHook.add(UnreadFailure::reportAll);
-        } catch (IllegalStateException shuttingDown) {
-            exiting = true;
-        }
+        updateHook();
     }
 
     private final Throwable failure;
@@ -32,8 +31,9 @@ public final class UnreadFailure implements Runnable {
 
     public UnreadFailure(Object holder, Throwable failure) {
         this.failure = failure;
-        this.registration = Cleaning.CLEANER.register(holder, this);
+        this.registration = Cleaning.register(holder, this);
         ALL.add(this);
+        if (!Jdk.isLoadedForGood()) updateHook();
         if (exiting) run();
         Director director = Director.current();
         if (director != null) director.reportAtEnd(holder, this);
@@ -47,12 +47,28 @@ public final class UnreadFailure implements Runnable {
     }
 
     public void markRead() {
-        if (ALL.remove(this)) registration.clean();
+        if (remove()) registration.clean();
     }
 
     @Override
     public void run() {
-        if (ALL.remove(this)) Uncaught.report(failure, goroutine);
+        if (remove()) Uncaught.report(failure, goroutine);
+    }
+
+    private boolean remove() {
+        boolean removed = ALL.remove(this);
+        if (removed && !Jdk.isLoadedForGood()) updateHook();
+        return removed;
+    }
+
+    /** The hook keeps our class loader reachable, so a bundled copy has it only while there is something to report. */
+    private static synchronized void updateHook() {
+        try {
+            if (Jdk.isLoadedForGood() || !ALL.isEmpty()) HOOK.add();
+            else HOOK.remove();
+        } catch (IllegalStateException shuttingDown) {
+            exiting = true;
+        }
     }
 
     private static void reportAll() {

@@ -31,6 +31,7 @@ public final class Jvmti {
     private static final int SUSPEND_THREAD = 4;
     private static final int RESUME_THREAD = 5;
     private static final int ADD_CAPABILITIES = 141;
+    private static final int RELINQUISH_CAPABILITIES = 142;
 
     private static final long JNI_21 = 0x00150000;
     private static final long JVMTI_21 = 0x30150000;
@@ -46,6 +47,9 @@ public final class Jvmti {
 
     private final MemorySegment suspendThread = function(environment, SUSPEND_THREAD);
     private final MemorySegment resumeThread = function(environment, RESUME_THREAD);
+
+    // Holds the upcall, which keeps our class loader reachable.
+    private final Arena lifetime = Arena.ofConfined();
 
     private Jvmti() {}
 
@@ -75,19 +79,44 @@ public final class Jvmti {
         long jni = environmentOf(JNI_21);
         newGlobalRef = function(jni, NEW_GLOBAL_REF);
         deleteGlobalRef = function(jni, DELETE_GLOBAL_REF);
+        Jvmti jvmti = new Jvmti();
+        boolean connected = false;
+        try (Arena arena = Arena.ofConfined()) {
+            require(changeRightToSuspend(ADD_CAPABILITIES), "AddCapabilities");
+            long connector = classOfCaller(jni, arena);
+            require(
+                    call(function(jni, REGISTER_NATIVES), jni, connector, nativeMethod(arena, jvmti.lifetime), 1),
+                    "RegisterNatives");
+            call(deleteGlobalRef, jni, connector, 0, 0);
+            // This links every call, while no suspended thread can hold a lock that linking needs.
+            for (int i = 0; i < REHEARSALS; i++) Connector.reference(null, Connector.reference(jvmti, 0));
+            Transitions.countSuspended(0);
+            connected = true;
+        } finally {
+            if (!connected) jvmti.disconnect();
+        }
+        return jvmti;
+    }
+
+    /** Gives up the right to suspend. The caller is the thread that connected, and no thread is suspended. */
+    public void disconnect() {
+        lifetime.close();
+        changeRightToSuspend(RELINQUISH_CAPABILITIES);
+    }
+
+    private static long changeRightToSuspend(int position) {
         try (Arena arena = Arena.ofConfined()) {
             long capabilities = arena.allocateFrom(JAVA_LONG, CAN_SUSPEND_VIRTUAL_THREADS, 0)
                     .address();
-            require(call(function(environment, ADD_CAPABILITIES), environment, capabilities, 0, 0), "AddCapabilities");
-            long connector = classOfCaller(jni, arena);
-            require(call(function(jni, REGISTER_NATIVES), jni, connector, nativeMethod(arena), 1), "RegisterNatives");
-            call(deleteGlobalRef, jni, connector, 0, 0);
+            return call(function(environment, position), environment, capabilities, 0, 0);
         }
-        Jvmti jvmti = new Jvmti();
-        // This links every call, while no suspended thread can hold a lock that linking needs.
-        for (int i = 0; i < REHEARSALS; i++) Connector.reference(null, Connector.reference(jvmti, 0));
-        Transitions.countSuspended(0);
-        return jvmti;
+    }
+
+    /** Links the calls that {@link #connect} makes, and acquires nothing. */
+    public static void link() {
+        try (Arena arena = Arena.ofConfined()) {
+            arena.allocateFrom(JAVA_LONG, text(arena, ""), javaVm(arena));
+        }
     }
 
     /**
@@ -126,10 +155,10 @@ public final class Jvmti {
     }
 
     /** The {@code JNINativeMethod} that binds {@link Connector#reference}. */
-    private static long nativeMethod(Arena arena) throws ReflectiveOperationException {
+    private static long nativeMethod(Arena arena, Arena lifetime) throws ReflectiveOperationException {
         FunctionDescriptor type = FunctionDescriptor.of(JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG);
         MethodHandle code = MethodHandles.lookup().findStatic(Jvmti.class, "swapReference", type.toMethodType());
-        long stub = Foreign.LINKER.upcallStub(code, type, Arena.global()).address();
+        long stub = Foreign.LINKER.upcallStub(code, type, lifetime).address();
         return arena.allocateFrom(JAVA_LONG, text(arena, "reference"), text(arena, "(Ljava/lang/Object;J)J"), stub)
                 .address();
     }
@@ -159,14 +188,19 @@ public final class Jvmti {
 
     private static long environmentOf(long version) {
         try (Arena arena = Arena.ofConfined()) {
-            long out = arena.allocate(JAVA_LONG, 2).address();
-            require(
-                    call(Foreign.function("JNI_GetCreatedJavaVMs"), out, 1, out + Long.BYTES, 0),
-                    "JNI_GetCreatedJavaVMs");
-            long vm = UNSAFE.getAddress(out);
+            long vm = javaVm(arena);
+            if (vm == 0) throw new IllegalStateException("the JVM is still starting");
+            long out = arena.allocate(JAVA_LONG).address();
             require(call(function(vm, GET_ENV), vm, out, version, 0), "GetEnv");
             return UNSAFE.getAddress(out);
         }
+    }
+
+    /** 0 until every Java agent has started. */
+    private static long javaVm(Arena arena) {
+        long out = arena.allocate(JAVA_LONG, 2).address();
+        require(call(Foreign.function("JNI_GetCreatedJavaVMs"), out, 1, out + Long.BYTES, 0), "JNI_GetCreatedJavaVMs");
+        return UNSAFE.getAddress(out);
     }
 
     private static MemorySegment function(long environment, int position) {
