@@ -35,6 +35,12 @@ final class Hazards {
         command.addAll(List.of(options));
     }
 
+    /** Uses another Java home. */
+    Hazards on(Path home) {
+        command.set(0, home.resolve("bin/java").toString());
+        return this;
+    }
+
     /** Puts a launcher before the JVM's command. */
     Hazards under(String... launcher) {
         command.addAll(0, List.of(launcher));

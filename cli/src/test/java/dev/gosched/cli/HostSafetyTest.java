@@ -5,8 +5,10 @@ import static dev.gosched.cli.Hazards.OPENS;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.gosched.hazards.Parent;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
@@ -30,9 +32,16 @@ class HostSafetyTest {
 
     /** Without any epoll the JDK's own sockets fail too, so that program uses none. */
     @ParameterizedTest
-    @CsvSource({"kill, resources, 10", "eperm, membarrier, 10", "eperm, epoll_pwait2, 10", "eperm, epoll, 0"})
+    @CsvSource({"kill, unlisted, 10", "eperm, membarrier, 10", "eperm, epoll_pwait2, 10", "eperm, epoll, 0"})
     void aServiceRunsUnderASystemCallFilter(String refusal, String group, String bytes) throws Exception {
-        String deny = Hazards.compile(dir, "cli/src/test/c/deny.c");
+        Files.write(
+                dir.resolve("listed.h"),
+                Files.readAllLines(Home.ROOT.resolve("cli/src/test/c/system-service.txt")).stream()
+                        .filter(line -> !line.startsWith("#"))
+                        .flatMap(line -> Stream.of(line.split(" ")))
+                        .map(call -> "#ifdef SYS_" + call + "\nSYS_" + call + ",\n#endif")
+                        .toList());
+        String deny = Hazards.compile(dir, "cli/src/test/c/deny.c", "-I" + dir);
 
         assertThat(new Hazards(dir, AGENT).under(deny, refusal, group).outputOf("Service", bytes))
                 .containsExactly("20 naps, " + bytes + " bytes");

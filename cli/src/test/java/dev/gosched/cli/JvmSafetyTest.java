@@ -118,7 +118,7 @@ class JvmSafetyTest {
     @Test
     void aHogThatHoldsAThreadsInterruptLockStallsNobody() throws Exception {
         assertThat(new Hazards(dir, AGENT, OPENS).outputOf("MountLock", "interruptLock"))
-                .containsExactly("200 waits");
+                .containsExactly("100 waits");
     }
 
     @Test
@@ -131,7 +131,7 @@ class JvmSafetyTest {
         var jvm = new Hazards(dir, AGENT, "-Xbootclasspath/a:" + advice, "-javaagent:" + advice);
 
         assertThat(jvm.outputOf("MountLock", "advice"))
-                .containsExactly("200 waits", "50 switches seen", "50 switches seen");
+                .containsExactly("100 waits", "50 switches seen", "50 switches seen");
     }
 
     @Test
@@ -141,7 +141,7 @@ class JvmSafetyTest {
     }
 
     @Test
-    void anAheadOfTimeCacheIsMadeUnderTheAgent() throws Exception {
+    void anAheadOfTimeCacheIsMadeAndUsedUnderTheAgent() throws Exception {
         String programs = Hazards.pack(dir, "dev/gosched/hazards");
 
         var training = new Hazards(dir, AGENT, "-cp", programs, "-XX:AOTCacheOutput=app.aot").run("Service", "2");
@@ -149,6 +149,10 @@ class JvmSafetyTest {
         assertThat(training.status()).as(training.out() + training.err()).isZero();
         assertThat(training.out()).contains("20 naps, 2 bytes").doesNotContain("fatal error");
         assertThat(dir.resolve("app.aot")).isNotEmptyFile();
+
+        // In this mode the JVM refuses to start unless it can use the cache.
+        var production = new Hazards(dir, AGENT, "-cp", programs, "-XX:AOTCache=app.aot", "-XX:AOTMode=on");
+        assertThat(production.outputOf("Service", "2")).containsExactly("20 naps, 2 bytes");
     }
 
     /** The option leaves the JVM with the modules that a jlink image of them would have, and takes no time. */

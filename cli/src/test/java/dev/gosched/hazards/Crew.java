@@ -6,6 +6,9 @@ import java.util.concurrent.atomic.AtomicInteger;
 
 /** Starts plain virtual threads and goroutines by turns. A failure of either goes to the error output. */
 final class Crew {
+    // Plain virtual threads do not run on a copy of gosched that an application bundles.
+    private static final boolean IS_BUNDLED = Crew.class.getClassLoader() != ClassLoader.getSystemClassLoader();
+
     private final AtomicInteger running = new AtomicInteger();
     private int started;
 
@@ -21,7 +24,7 @@ final class Crew {
         };
         running.addAndGet(count);
         for (int i = 0; i < count; i++) {
-            if (started++ % 2 == 0) Thread.startVirtualThread(task);
+            if (started++ % 2 == 0 && !IS_BUNDLED) Thread.startVirtualThread(task);
             else Go.go(task::run);
         }
         return this;

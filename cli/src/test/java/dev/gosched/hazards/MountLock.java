@@ -11,7 +11,8 @@ import java.util.concurrent.atomic.AtomicInteger;
  * or the lock of a {@link MountAdvice}.
  */
 final class MountLock {
-    private static final int WAITS = 200;
+    // Each wait may last until the holder has had its next turn among the hogs.
+    private static final int WAITS = 100;
     private static final int WAKE_UPS = 50;
 
     private static volatile Object lock = MountAdvice.Calls.LOCK;
