@@ -86,9 +86,10 @@ public final class ServiceThreads {
     /** For the loop of a service thread that has failed, before it goes round again. */
     public static void survive(Throwable failure) {
         // Classes cannot be found once a server has closed the class loader of the application that bundled gosched.
-        boolean expected =
-                failure instanceof OutOfMemoryError || (failure instanceof LinkageError && !Jdk.isLoadedForGood());
+        // One that is being read just then fails in its jar instead.
         try {
+            boolean lacksClass = failure instanceof LinkageError || "zip file closed".equals(failure.getMessage());
+            boolean expected = failure instanceof OutOfMemoryError || (lacksClass && !Jdk.isLoadedForGood());
             Throwable last = lastFailure;
             if (!expected && (last == null || last.getClass() != failure.getClass())) {
                 lastFailure = failure;
