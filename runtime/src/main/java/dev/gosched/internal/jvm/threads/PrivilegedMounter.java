@@ -72,6 +72,7 @@ final class PrivilegedMounter implements Mounter {
     @ChangesCurrentThread
     public void switchTo(VThread handle, Thread carrier) throws Throwable {
         Object thread = handle.thread();
+        DumpHold.beforeMount(handle.thread());
         boolean direct = Transitions.areAdvised() ? Transitions.mustNotBlock() : handle.switchesDirectly();
         if (direct) {
             mountAndRun(handle, carrier);

@@ -54,12 +54,13 @@ public final class ThreadListing {
             return name;
         }
 
-        /** The JVM crashes if a thread switches while a dump reads its stack, which JVMTI prevents where nothing else does. */
+        /** The JVM crashes if a thread switches while a dump reads its stack. From JDK 26 it prevents that itself. */
         @Override
         public Stream<Thread> threads() {
             try {
-                if (!Release.GUARDS_STACK_WALKS) Jvmti.acquire();
-                return threads.get();
+                if (Release.GUARDS_STACK_WALKS) return threads.get();
+                Jvmti.acquire();
+                return DumpHold.each(threads.get());
             } catch (LinkageError classLoaderClosed) {
                 return Stream.empty();
             }

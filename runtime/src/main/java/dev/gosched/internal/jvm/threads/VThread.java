@@ -108,6 +108,12 @@ public abstract class VThread implements Runnable {
         return thread.getClass() == TYPE && UNSAFE.getIntVolatile(thread, STATE) == STARTED;
     }
 
+    /** Whether a carrier has the thread, from its claim until its stop is published. */
+    static boolean isClaimed(Thread thread) {
+        int state = UNSAFE.getIntVolatile(thread, STATE);
+        return state == RUNNING || state == PARKING || state == YIELDING || Stacks.isMounted(thread);
+    }
+
     /** Whether the thread has left in order to yield, and that is not published yet. */
     public final boolean isYielding() {
         return state() == YIELDING;
