@@ -102,7 +102,7 @@ class PolicyTablesTest {
         share.group.setLimit(limit);
         share.group.addCpuTime(cpu * MS);
         other.group.addCpuTime(50 * MS);
-        shares.update(100 * MS, 100 * MS, contended);
+        shares.update(100 * MS, 100 * MS, 2, contended, contended);
         assertThat(share.standing).isEqualTo(standing);
     }
 
