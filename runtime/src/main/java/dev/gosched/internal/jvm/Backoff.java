@@ -6,14 +6,14 @@ import java.lang.invoke.MethodHandle;
 public final class Backoff {
     private static final MethodHandle OS_YIELD = Jdk.staticMethod(Thread.class, "yield0", void.class);
 
-    // Each spin is twice as long as the last, so that under contention one core gets through a run of work undisturbed.
+    // Each spin is twice as long as the last, so that under contention one core can do a run of work undisturbed.
     private static final int SPINS = 8;
     private static final int YIELDS = 64;
     private static final long NAP_NANOS = 50_000;
 
     private Backoff() {}
 
-    /** Waits a moment, longer as the attempts mount. */
+    /** Spins, yields the OS thread or sleeps, depending on how many attempts the caller has made. */
     public static void pause(int attempts) {
         if (attempts < SPINS) {
             for (int pauses = 2 << attempts; pauses > 0; pauses--) Thread.onSpinWait();

@@ -7,11 +7,11 @@ import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
 import java.lang.reflect.Method;
 
-/** Ends a JVM whose agent is still starting. It serves the JDKs that we refuse, so it cannot count on {@link Jdk}. */
+/** Ends a JVM whose agent is still starting. It must work on unsupported JDKs, so it cannot use {@link Jdk}. */
 public final class EarlyExit {
     private EarlyExit() {}
 
-    /** Leaves through the C library where {@code System.exit} would wait for the caller itself to return. */
+    /** Exits the process. Where {@code System.exit} would wait for the agent to return, it calls the C library. */
     @SuppressWarnings("restricted")
     public static void exit(int status) {
         try {
@@ -21,7 +21,7 @@ public final class EarlyExit {
             linker.downcallHandle(linker.defaultLookup().findOrThrow("_exit"), FunctionDescriptor.ofVoid(JAVA_INT))
                     .invokeExact(status);
         } catch (Throwable noNativeAccess) {
-            // The slow way is all there is.
+            // Only System.exit is left, with its wait.
         } finally {
             System.exit(status);
         }

@@ -9,8 +9,8 @@ import java.util.concurrent.ForkJoinWorkerThread;
 import java.util.concurrent.locks.LockSupport;
 
 /**
- * Recognises the threads that the JDK keeps for the program's sake, when they have nothing to do: socket pollers, and the
- * workers and the timer thread of a {@code ForkJoinPool}. Only another thread can give such a thread work.
+ * Recognises the JDK's helper threads when they have nothing to do: socket pollers, and the workers and the timer
+ * thread of a {@code ForkJoinPool}. Only another thread can give such a thread work.
  */
 public final class IdleHelpers {
     private static final Class<?> DELAY_SCHEDULER = Jdk.uninitialisedType("java.util.concurrent.DelayScheduler");
@@ -19,7 +19,7 @@ public final class IdleHelpers {
 
     private IdleHelpers() {}
 
-    /** The answer is of one moment. To know that the thread stayed idle, compare its CPU time too. */
+    /** Whether the thread is idle at this moment. To know that it stayed idle, also compare its CPU time. */
     public static boolean isIdle(Thread thread) {
         if (thread instanceof ForkJoinWorkerThread worker) {
             return worker.getPool().isQuiescent() && LockSupport.getBlocker(worker) == worker.getPool();
@@ -28,7 +28,10 @@ public final class IdleHelpers {
         return POLLER_NAMES.contains(thread.getName()) && watchesNoSocket() && isPolling(thread);
     }
 
-    /** With a timer, it would wait with a timeout. It also runs some tasks itself, so it must be parked in its own loop. */
+    /**
+     * With a timer pending, it would be in a timed wait. It also runs tasks, so check that it is parked in its own
+     * loop.
+     */
     private static boolean hasNoTimer(Thread thread) {
         if (field(thread, DELAY_SCHEDULER, "pending") != null || thread.getState() != Thread.State.WAITING)
             return false;

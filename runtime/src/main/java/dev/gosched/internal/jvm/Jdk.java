@@ -13,7 +13,9 @@ import jdk.internal.misc.Unsafe;
 import jdk.internal.vm.ContinuationSupport;
 import org.jspecify.annotations.Nullable;
 
-/** The way into the JDK: checks its version, turns the user's one flag into all the access we need, finds members. */
+/**
+ * Opens the JDK's internals. It checks the version, gains all access from one {@code --add-opens}, and finds members.
+ */
 public final class Jdk {
     // Flags of the JVM's class definer: hidden, kept as long as its loader, and with @jdk.internal.vm.annotation
     // obeyed.
@@ -35,8 +37,8 @@ public final class Jdk {
     public static void check() {}
 
     /**
-     * Shows the JVM a subclass now. Code that was compiled without it is thrown away when it appears, and then each parked
-     * stack that holds such code takes some microseconds to wake.
+     * Links a subclass now. If it appeared later, the JVM would discard code that was compiled without it, and each
+     * parked stack that holds such code would take some microseconds longer to wake.
      */
     public static void linkEarly(Class<?> subclass) {
         var _ = subclass.getDeclaredFields(); // links the class, and does not initialise it
@@ -113,7 +115,7 @@ public final class Jdk {
         return UNSAFE.getReferenceVolatile(owner, staticOffset(owner, name));
     }
 
-    /** Even a final one, which code that is compiled already will not see. */
+    /** Replaces a static field, even a final one. Code that is already compiled keeps the old value of a final one. */
     public static void replaceStaticField(Class<?> owner, String name, Object value) {
         UNSAFE.putReferenceVolatile(owner, staticOffset(owner, name), value);
     }
@@ -155,8 +157,8 @@ public final class Jdk {
     }
 
     /**
-     * An instance of a copy of one of our classes in which the JVM obeys its internal annotations. It ignores them on
-     * ordinary application classes.
+     * Loads a copy of one of our classes in which the JVM obeys its internal annotations, and returns an instance. The
+     * JVM ignores those annotations on ordinary application classes.
      */
     public static Object privilegedInstance(Class<?> neighbour, String simpleName) {
         try (InputStream in = neighbour.getResourceAsStream(simpleName.concat(".class"))) {
@@ -193,7 +195,7 @@ public final class Jdk {
         }
     }
 
-    /** For the {@code Throwable} that a method handle declares; the methods behind ours throw nothing checked. */
+    /** Converts the {@code Throwable} that a method handle declares. The methods that we call throw nothing checked. */
     public static RuntimeException unchecked(Throwable failure) {
         if (failure instanceof Error error) throw error;
         return failure instanceof RuntimeException exception ? exception : new IllegalStateException(failure);

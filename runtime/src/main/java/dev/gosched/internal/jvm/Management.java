@@ -8,8 +8,8 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The JVM's management beans, for sysmon. {@code ManagementFactory} finds them through services and streams. That is slow,
- * and a lambda of the JDK's that is linked just as the heap fills stays broken for the whole program.
+ * The JVM's management beans, for sysmon. {@code ManagementFactory} finds them through services and streams. That is
+ * slow, and if the heap fills while one of its lambdas is being linked, that lambda stays broken for the whole program.
  */
 public final class Management {
 

@@ -9,7 +9,7 @@ import java.util.Set;
 import java.util.stream.Stream;
 import jdk.internal.misc.VM;
 
-/** The ways in which a program's code can come to run, other than on an M. */
+/** Tells deadlock detection whether the program's code could start to run on a thread that it does not watch. */
 public final class Outsiders {
     private static final Set<String> JVM_THREADS = Set.of(
             "Reference Handler",
@@ -43,7 +43,7 @@ public final class Outsiders {
         return shutdownHooks().stream().anyMatch(hook -> hook.getName().equals(SHUTDOWN_CONTEXT_HOOK));
     }
 
-    /** Whether the program's code could start to run although all of its threads wait. In doubt, it could. */
+    /** Whether the program's code could start to run although all of its threads wait. If in doubt, it returns true. */
     public static boolean mayCallIn() {
         return !shutdownHooks().stream().allMatch(Outsiders::isService)
                 || hasSignalHandler()

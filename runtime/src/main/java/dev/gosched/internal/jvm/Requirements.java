@@ -3,8 +3,9 @@ package dev.gosched.internal.jvm;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Says at every use why gosched cannot run on this JVM. A class whose initialiser failed gives its reason only once, so
- * each entry point asks here before it touches a class that needs {@link Jdk}. Compiled code drops the check.
+ * Reports, at every use, why gosched cannot run on this JVM. A class whose initialiser failed gives its reason only
+ * once, so each entry point checks here before it touches a class that needs {@link Jdk}. Compiled code drops the
+ * check.
  */
 public final class Requirements {
     private static final @Nullable Unmet UNMET = firstUnmet();

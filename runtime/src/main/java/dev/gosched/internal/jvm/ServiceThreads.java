@@ -4,14 +4,14 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * gosched's own platform threads. None of them ends because of a failure: a shortage of memory or threads is waited out in
- * silence, and anything else is reported once.
+ * gosched's own platform threads. A failure never ends one. It silently waits for a shortage of memory or threads to
+ * pass, and reports any other failure once.
  */
 @SuppressWarnings("StaticAssignmentOfThrowable") // the last failure is kept to be compared, never to be thrown
 public final class ServiceThreads {
     static {
         Jdk.check();
-        // A catch clause asks our class loader for its type when it first meets a failure, and that needs memory.
+        // Load these now. A catch clause loads its type when it first sees a failure, and the heap may be full by then.
         var _ = List.of(
                 Throwable.class,
                 Error.class,
@@ -24,7 +24,7 @@ public final class ServiceThreads {
         Jdk.UNSAFE.ensureClassInitialized(Backoff.class);
     }
 
-    /** Not the group of whichever thread happens to start one, which its owner may interrupt. */
+    /** Our threads do not join the group of the thread that starts them, since its owner may interrupt that group. */
     public static final ThreadGroup GROUP = new ThreadGroup(rootGroup(), "gosched");
 
     private static final long HEADROOM_BYTES = 2 << 20;
@@ -62,7 +62,7 @@ public final class ServiceThreads {
         }
     }
 
-    /** A class that runs out of memory as it is initialised stays broken, so our threads put that off on a full heap. */
+    /** Whether the heap has room to initialise a class. One that runs out of memory then stays broken for good. */
     public static boolean mayLoadClasses() {
         return freeHeap() > HEADROOM_BYTES;
     }
@@ -83,7 +83,7 @@ public final class ServiceThreads {
         return heap.maxMemory() - heap.totalMemory() + heap.freeMemory();
     }
 
-    /** For the loop of a service thread that has failed, before it goes round again. */
+    /** Reports a failure in a service thread's loop, if it is unexpected, and pauses before the loop continues. */
     public static void survive(Throwable failure) {
         // Classes cannot be found once a server has closed the class loader of the application that bundled gosched.
         // One that is being read just then fails in its jar instead.

@@ -13,9 +13,9 @@ import java.lang.constant.MethodTypeDesc;
 import java.util.function.BooleanSupplier;
 
 /**
- * Makes a stack overflow happen before an operation begins, and not in the middle, where it would strand a lock or a
- * waiter. The probe is a method with a huge frame. The interpreter must find room for it, and compiled code checks on
- * entry that there would be room to fall back to the interpreter, which costs a few stores.
+ * Makes a stack overflow happen before an operation begins. In the middle, it could leave a lock held or a waiter never
+ * woken. The probe is a method with a huge frame. The interpreter must find room for that frame, and compiled code
+ * checks on entry that there would be room to fall back to the interpreter, which costs a few stores.
  */
 public final class StackRoom {
     // 12 KB, which is several times what the deepest operation takes in the interpreter.
@@ -31,7 +31,10 @@ public final class StackRoom {
         PROBE.run();
     }
 
-    /** The same, for a caller that has another way. An inlined probe would overflow on entry, outside the {@code try}. */
+    /**
+     * Like {@link #check}, but returns false. The probe must not be inlined, or it would overflow outside the
+     * {@code try}.
+     */
     public static boolean isEnough() {
         try {
             return PROBE_IN_OWN_FRAME.getAsBoolean();

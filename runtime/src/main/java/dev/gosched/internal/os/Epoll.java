@@ -7,7 +7,10 @@ import static dev.gosched.internal.jvm.Jdk.UNSAFE;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 
-/** A Linux epoll set that lasts as long as the process, with a way to end a wait on it. See {@link Foreign} for its cost. */
+/**
+ * A Linux epoll set that lasts as long as the process, and whose wait can be interrupted. The first use is slow: see
+ * {@link Foreign}.
+ */
 public final class Epoll {
     public static final int READABLE = 0x1;
     public static final int WRITABLE = 0x4;

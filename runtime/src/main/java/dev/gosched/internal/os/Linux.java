@@ -76,7 +76,10 @@ final class Linux implements Os {
             }
         }
 
-        /** Opens the file behind the JDK's back: its way registers with a cleaner, whose lock a frozen goroutine may hold. */
+        /**
+         * Opens the file directly. The usual constructor registers with a cleaner, whose lock a frozen goroutine may
+         * hold.
+         */
         private String readStart() throws IOException {
             MethodHandle opener = open;
             if (opener == null) open = opener = Jdk.method(FileInputStream.class, "open0", void.class, String.class);

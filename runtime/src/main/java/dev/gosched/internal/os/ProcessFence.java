@@ -8,13 +8,13 @@ import java.lang.invoke.MutableCallSite;
 import java.lang.invoke.VarHandle;
 
 /**
- * A memory fence that one thread runs on behalf of all. Where two threads each store
- * and then load, the one that does so rarely can then pay for both.
+ * A memory fence that one thread runs on behalf of all. Where two threads each store and then load, both need a fence.
+ * With this one, the thread that does so rarely pays for both, and the frequent one needs none.
  */
 public final class ProcessFence {
 
-    // What the frequent side needs. The compiler takes a call site's target for a constant, so unlike a flag it
-    // leaves no test in the code, and no profile from before the link.
+    // NEEDED holds the fence that the frequent side needs. The compiler treats a call site's target as a constant, so
+    // unlike a flag it leaves no test in the code, and no profile from before the link.
     private static final MethodHandle OWN_FENCE = fence("fullFence");
     private static final MutableCallSite NEEDED = new MutableCallSite(OWN_FENCE);
 
@@ -31,7 +31,7 @@ public final class ProcessFence {
     public static void link() {
         if (coversAllThreads() || !Os.CURRENT.linkProcessFence()) return;
         linked = true;
-        // Whoever has just missed that store fenced only itself, so all must see its stores before any stops fencing.
+        // A thread that has just read linked as false fenced only itself. Fence all once, before any stops fencing.
         if (run()) NEEDED.setTarget(fence("acquireFence"));
     }
 

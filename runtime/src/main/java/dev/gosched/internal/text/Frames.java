@@ -5,7 +5,7 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Reads stacks as a user would: without the machinery of switching, and with an eye for the program's own frames. */
+/** Prepares stacks for a user to read: it drops the frames of switching, and picks out the program's own. */
 public final class Frames {
     private static final List<String> MACHINERY = List.of(
             "dev.gosched.internal.",
@@ -35,7 +35,7 @@ public final class Frames {
                 .toList();
     }
 
-    /** Those of neither the JDK nor gosched, innermost first. */
+    /** The frames that belong to neither the JDK nor gosched, innermost first. */
     public static Stream<StackTraceElement> ofProgram(List<StackTraceElement> stack) {
         return stack.stream().filter(Frames::isOfProgram);
     }
@@ -63,7 +63,9 @@ public final class Frames {
         return "semacquire";
     }
 
-    /** Of a deep stack it keeps the innermost frames, and the program's own with the calls that they make. */
+    /**
+     * Prints a stack. Of a deep one it keeps the innermost frames, and the program's own with the calls that they make.
+     */
     public static void print(List<StackTraceElement> stack, StringBuilder out) {
         long own = ofProgram(stack).count();
         int ownSeen = 0;
@@ -93,7 +95,7 @@ public final class Frames {
             out.append("\t... ").append(Text.count(frames, "more frame")).append('\n');
     }
 
-    /** Without the names of its loader and module. */
+    /** A frame's text, without the names of its loader and module. */
     public static String describe(StackTraceElement frame) {
         return Text.printable(new StackTraceElement(
                         frame.getClassName(), frame.getMethodName(), frame.getFileName(), frame.getLineNumber())

@@ -7,7 +7,7 @@ import java.util.Locale;
 public final class Text {
     private Text() {}
 
-    /** Keeps a name from the program from forging a line or steering a terminal. */
+    /** Replaces control characters, so that a name from the program cannot forge a line or control a terminal. */
     public static String printable(String text) {
         return text.replaceAll("[\\p{Cc}\\p{Cf}\\p{Zl}\\p{Zp}]", "?");
     }

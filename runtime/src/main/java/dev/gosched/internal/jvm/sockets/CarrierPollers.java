@@ -10,8 +10,8 @@ import java.util.List;
 import java.util.function.BooleanSupplier;
 
 /**
- * For {@code -Djdk.pollerMode=3}, in which each carrier keeps a read poller of its own, out of {@link PollerHook}'s reach.
- * This stands in for the whole group of pollers, and sends our threads' reads to the master poller, which is hooked.
+ * Supports {@code -Djdk.pollerMode=3}, in which each carrier has a read poller that {@link PollerHook} cannot replace.
+ * This replaces the whole group of pollers, and sends our threads' reads to the master poller, which is hooked.
  */
 final class CarrierPollers {
     private static final Class<?> POLLER = Jdk.type("sun.nio.ch.Poller");

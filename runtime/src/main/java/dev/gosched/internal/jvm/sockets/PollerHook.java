@@ -38,8 +38,8 @@ public final class PollerHook {
     }
 
     /**
-     * Whether the hook can be installed: once some virtual thread has waited for a descriptor. It is on the path
-     * of every socket in the process for good, so a copy of gosched whose class loader may be closed goes without.
+     * Whether to install the hook, which is possible once a virtual thread has waited for a descriptor. The hook cannot
+     * be removed and every socket passes through it, so it is left out if gosched's class loader may be closed.
      */
     public static boolean isWanted() {
         return !UNSAFE.shouldBeInitialized(POLLER) && Jdk.isLoadedForGood();
@@ -53,7 +53,7 @@ public final class PollerHook {
                 && name.startsWith(Jdk.LANG.currentCarrierThread().getName());
     }
 
-    /** Safe while threads wait: each wait stays with the poller that it began on. */
+    /** Installs the hook. Threads may be waiting meanwhile, since each wait stays with the poller that it began on. */
     public static void install(Waits waits) {
         Object pollers = Jdk.staticField(POLLER, Release.POLLER_GROUP);
         Class<?> type = pollers.getClass();

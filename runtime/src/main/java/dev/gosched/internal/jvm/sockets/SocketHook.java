@@ -32,7 +32,7 @@ public final class SocketHook {
         this.sockets = sockets;
     }
 
-    /** Only at start-up, on Linux: compiled code would go on using the constants that this replaces. */
+    /** Call this only at start-up, on Linux. Compiled code would keep using the constants that it replaces. */
     public static void install(Sockets sockets) {
         Object dispatcher = new SocketHook(sockets).asDispatcher();
         Jdk.replaceStaticField(Jdk.type("sun.nio.ch.NioSocketImpl"), "nd", dispatcher);

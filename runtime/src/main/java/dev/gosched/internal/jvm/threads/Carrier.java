@@ -10,7 +10,7 @@ import java.util.concurrent.ForkJoinWorkerThread;
 import jdk.internal.vm.Continuation;
 import org.jspecify.annotations.Nullable;
 
-/** A daemon platform thread that carries virtual threads, and what any code can ask of the OS thread beneath it. */
+/** A daemon platform thread that runs virtual threads. The static methods act on the caller's carrier. */
 public abstract class Carrier extends ForkJoinWorkerThread {
     private static final long WORK_QUEUE = Jdk.offset(ForkJoinWorkerThread.class, "workQueue");
     private static final long QUEUE_TOP = Jdk.offset(Jdk.type("java.util.concurrent.ForkJoinPool$WorkQueue"), "top");
@@ -20,7 +20,7 @@ public abstract class Carrier extends ForkJoinWorkerThread {
         super(ServiceThreads.GROUP, pool, false);
         setName(name);
         // SynchronousQueue and Exchanger spin for their partner unless the carrier seems to have queued work. Here the
-        // partner is usually next in line on this very carrier, so it always seems to.
+        // partner is usually queued on this same carrier, so we make it always seem to have work.
         UNSAFE.putInt(UNSAFE.getReference(this, WORK_QUEUE), QUEUE_TOP, 1);
     }
 

@@ -11,12 +11,12 @@ public final class DefaultScheduler {
 
     private DefaultScheduler() {}
 
-    /** Only at start-up: compiled code and the JDK's management bean keep the pool that they saw first. */
+    /** Call this only at start-up. Compiled code and the JDK's management bean keep the pool that they saw first. */
     public static void replaceWith(ForkJoinPool pool) {
         Jdk.replaceStaticField(VirtualThreads.TYPE, FIELD, pool);
     }
 
-    /** Undoes {@link #replaceWith}, at start-up too. */
+    /** Undoes {@link #replaceWith}. This too works only at start-up. */
     public static void restore() {
         Jdk.replaceStaticField(VirtualThreads.TYPE, FIELD, STOCK);
     }

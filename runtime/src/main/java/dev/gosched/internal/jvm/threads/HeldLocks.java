@@ -43,8 +43,8 @@ public final class HeldLocks {
     }
 
     /**
-     * Says nothing of a virtual thread unless it is off its carrier, parked or blocked. Where the JVM would walk its
-     * stack unguarded against a mount, it is suspended meanwhile as for {@code Thread.getStackTrace}.
+     * Reads a thread's monitors. A virtual thread must be parked or blocked, or the result is empty. On JDKs that do
+     * not guard a stack walk against a mount, it is suspended meanwhile, as for {@code Thread.getStackTrace}.
      */
     public static Monitors monitorsOf(Thread thread) {
         try {
@@ -74,7 +74,7 @@ public final class HeldLocks {
         }
     }
 
-    /** One that came while the thread was suspended has left only its permit. */
+    /** A wake-up that came while the thread was suspended only set its permit, so it must be repeated. */
     private static void repeatWakeUp(Thread thread, int state) throws Throwable {
         if (state == BLOCKED) {
             if (UNSAFE.getBooleanVolatile(thread, BLOCK_PERMIT)) UNBLOCK.invokeExact((Object) thread);

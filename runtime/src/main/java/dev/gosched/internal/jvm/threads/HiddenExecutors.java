@@ -13,9 +13,9 @@ import java.util.Spliterator;
 import java.util.concurrent.CompletableFuture;
 
 /**
- * Takes the sets of threads out of thread-per-task executors for the time of one collection, so that a live executor does
- * not make its stuck threads look reachable. Whoever needs a set meanwhile waits until it is back, so no task, interrupt or
- * end is missed. One at a time.
+ * Detaches the sets of threads from thread-per-task executors during one garbage collection, so that a live executor
+ * does not make its stuck threads look reachable. Whoever needs a set meanwhile waits until it is back, so no task,
+ * interrupt or end is missed. Only one instance may be in use at a time.
  */
 public final class HiddenExecutors {
     private static final Class<?> TYPE = Jdk.type("java.util.concurrent.ThreadPerTaskExecutor");

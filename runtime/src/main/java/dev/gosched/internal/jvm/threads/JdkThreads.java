@@ -58,7 +58,8 @@ public final class JdkThreads {
     public static void track(Thread thread) {
         if (!isInRoot(thread)) return;
         ThreadContainers.root().add(thread);
-        if (!thread.isAlive()) ThreadContainers.root().remove(thread); // an ending thread dies, and then removes itself
+        // It may have ended, and tried to remove itself, before the add.
+        if (!thread.isAlive()) ThreadContainers.root().remove(thread);
     }
 
     private static boolean isInRoot(Thread thread) {

@@ -173,8 +173,8 @@ public final class Jvmti {
         long methodName = text(arena, "currentThread");
         long signature = text(arena, "()Ljava/lang/Thread;");
 
-        // A local handle dies when any native method returns, and the next one then reuses its slot. So we rehearse
-        // until calls in a row give distinct handles, which shows that no native method runs in between.
+        // A local handle dies when any native method returns, and the next one then reuses its slot. So we repeat the
+        // call until calls in a row give distinct handles, which shows that no native method runs in between.
         for (int clean = 0, tries = 0; clean < REHEARSALS; tries++) {
             if (tries == MAX_REHEARSALS) throw new IllegalStateException("JNI handles do not outlive a call");
             long first = call(findClass, jni, className, 0, 0);

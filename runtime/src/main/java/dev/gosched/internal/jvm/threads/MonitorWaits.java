@@ -9,8 +9,8 @@ import java.util.HashSet;
 import java.util.Set;
 
 /**
- * One carrier's virtual threads that wait for, or on, a monitor. The JVM wakes those through a thread of its own, a moment
- * after the monitor is released, and a test that must repeat exactly has to wait for that moment.
+ * Tracks one carrier's virtual threads that are blocked on a monitor or in {@code Object.wait}. The JVM wakes them from
+ * a thread of its own, shortly after the monitor is released. A repeatable test has to wait until it has.
  */
 public final class MonitorWaits {
     private static final long ON_WAITING_LIST = Jdk.offset(VirtualThreads.TYPE, "onWaitingList");
@@ -32,7 +32,9 @@ public final class MonitorWaits {
         return Thread.currentThread() == UNBLOCKER;
     }
 
-    /** Before a thread runs. The JVM clears this mark only to wait for a class, and reads it only as a wait begins. */
+    /**
+     * Sets a flag before a thread runs. The JVM clears it only to wait for a class, and reads it only as a wait begins.
+     */
     public static void watchForClassWait(Thread thread) {
         if (Release.UNMOUNTS_FOR_CLASS_INITIALISATION) UNSAFE.putBoolean(thread, INTERRUPTIBLE_WAIT, true);
     }
@@ -42,13 +44,13 @@ public final class MonitorWaits {
         return Release.UNMOUNTS_FOR_CLASS_INITIALISATION && !UNSAFE.getBooleanVolatile(thread, INTERRUPTIBLE_WAIT);
     }
 
-    /** A thread has just left the carrier. */
+    /** Call this when a thread has just left the carrier. */
     public void noteStop(Thread thread) {
         if (awaitsNotify(thread) || state(thread) == BLOCKED) threads.add(thread);
         else threads.remove(thread);
     }
 
-    /** Returns once every thread that has been given a monitor's turn has reached its scheduler. */
+    /** Waits until every thread that the JVM has chosen to unblock has been submitted to its scheduler. */
     public void settle() {
         boolean mayBeInTransit = false;
         for (Thread thread : threads) {

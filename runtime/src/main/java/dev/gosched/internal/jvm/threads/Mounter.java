@@ -16,8 +16,9 @@ interface Mounter {
     boolean leave(Object thread) throws Throwable;
 
     /**
-     * The same, a little slower. The JVM restores the top two frames of a stack together, and while one of them is
-     * interpreted, as the caller of a hot loop often is, every switch takes its slow path. One more frame breaks that spell.
+     * Like {@link #leave}, but adds a compiled frame. HotSpot restores the top two frames of a stack together, and is
+     * slow while either is interpreted, as the caller of a hot loop often is. The extra frame puts the stack back on
+     * the fast path, so one switch in 64 uses this method.
      */
     boolean leaveFromOwnFrame(Object thread) throws Throwable;
 }

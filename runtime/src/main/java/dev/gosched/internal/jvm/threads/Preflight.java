@@ -5,7 +5,7 @@ import dev.gosched.internal.jvm.ServiceThreads;
 import dev.gosched.internal.jvm.StackRoom;
 import org.jspecify.annotations.Nullable;
 
-/** Looks up all that a switch needs of the JDK. That is a third of start-up, so it begins on another core. */
+/** Looks up all that a switch needs from the JDK. That is a third of start-up time, so it runs on another thread. */
 public final class Preflight implements Runnable {
     // Guarded by this. A class that failed to initialise gives the reason only once.
     private @Nullable LinkageError failure;

@@ -24,15 +24,17 @@ import jdk.internal.vm.annotation.ForceInline;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The switch itself. Only {@link Mounter#INSTANCE} may run this code: unless its annotations are obeyed, the compiler
- * takes the current thread for a constant.
+ * The switch itself. Only {@link Mounter#INSTANCE} may run this code, because the JVM obeys the annotations only in
+ * that copy. Without them, the compiler treats the current thread as a constant.
  *
- * <p>A direct switch tells the JVM of the same four steps as the JDK's, in the same order: a mount begins on the carrier and
- * ends on the virtual thread, and an unmount begins on the virtual thread and ends on the carrier. Each step is a few
- * instructions until something acquires JVMTI. docs/design.md says what goes wrong if one is left out.
+ * <p>A direct switch tells the JVM of the same four steps as the JDK's, in the same order: a mount begins on the
+ * carrier and ends on the virtual thread, and an unmount begins on the virtual thread and ends on the carrier. Each
+ * step is a few instructions until something acquires JVMTI. docs/design.md says what goes wrong if one is left out.
  */
 final class PrivilegedMounter implements Mounter {
-    /** The loop is here because the processor mispredicts every return from a frame that was open during a switch. */
+    /**
+     * The loop is in this frame because the CPU mispredicts every return from a frame that was open during a switch.
+     */
     @Override
     @ChangesCurrentThread
     public void run(Carrier carrier) throws Throwable {
@@ -62,7 +64,7 @@ final class PrivilegedMounter implements Mounter {
         return leave(thread);
     }
 
-    @DontInline // the scheduler is compiled by itself, like any other code
+    @DontInline // keeps the scheduler's code out of this specially annotated method
     private static @Nullable VThread next(Carrier carrier, @Nullable VThread stopped) {
         return carrier.claimNext(stopped);
     }
@@ -113,7 +115,10 @@ final class PrivilegedMounter implements Mounter {
         LANG.setContinuation(carrier, null);
     }
 
-    /** The JDK holds the thread's interrupt lock for this. We settle the interrupt status after the transition instead. */
+    /**
+     * Unmounts without the thread's interrupt lock, which the JDK would take, and corrects the interrupt status
+     * afterwards.
+     */
     @ForceInline
     @ChangesCurrentThread
     private static void unmountWithNoLock(VThread handle, Thread carrier) throws Throwable {

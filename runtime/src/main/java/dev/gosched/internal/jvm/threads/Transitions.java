@@ -4,8 +4,8 @@ import dev.gosched.internal.jvm.Jdk;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /**
- * Who else in the JVM takes an interest in the mounts and unmounts of virtual threads. HotSpot calls the stretch from the
- * start of either to its end a transition, and suspending or resuming any thread waits for every transition in progress.
+ * Tells the switch when it must take special care over a mount or an unmount. HotSpot calls each of those a
+ * <em>transition</em>, and suspending or resuming any thread waits for every transition in progress.
  */
 public final class Transitions {
     private static final long TIMES_REDEFINED = Jdk.offset(Class.class, "classRedefinedCount");

@@ -15,8 +15,9 @@ import org.jspecify.annotations.Nullable;
  * Our handle on a real virtual thread. It takes the place of the thread's own scheduling task, so the JDK passes it to
  * the scheduler whenever the thread becomes runnable, and a thread leads back to its handle.
  *
- * <p>A thread leaves its carrier <em>directly</em>, through {@link #leave}, or the
- * JDK's way. Either way the JDK's state field stays true, so interrupts and stack traces work.
+ * <p>A thread leaves its carrier either <em>directly</em>, through {@link #leave}, or through the JDK's own park and
+ * yield. The carrier then <em>publishes</em> the stop by setting the state, as from PARKING to PARKED, after which
+ * another carrier may claim the thread. The JDK's state field is always accurate, so interrupts and stack traces work.
  */
 public abstract class VThread implements Runnable {
 
@@ -48,7 +49,7 @@ public abstract class VThread implements Runnable {
         continuation = attach();
     }
 
-    /** Takes over a thread that other code made, given the task that starts it. It always switches the JDK's way. */
+    /** Takes over a thread that other code made, given the task that starts it. It never switches directly. */
     @SuppressWarnings("this-escape")
     protected VThread(Runnable firstTask) {
         switchesDirectly = false;
@@ -84,7 +85,7 @@ public abstract class VThread implements Runnable {
                 : null;
     }
 
-    /** The thread that a carrier has mounted, or is mounting or unmounting. Racy unless the carrier is held still. */
+    /** The thread that a carrier has mounted, or is mounting or unmounting. Racy unless the carrier cannot switch. */
     public static @Nullable VThread on(Thread carrier) {
         Continuation c = LANG.getContinuation(carrier);
         while (c != null && c.getScope() != LANG.virtualThreadContinuationScope()) c = c.getParent();
@@ -143,8 +144,9 @@ public abstract class VThread implements Runnable {
     // The carrier's side
 
     /**
-     * Takes the right to run the thread. A parked thread can be claimed, which spares its waker an atomic operation.
-     * False means that it is running or being inspected: a thread can be queued twice.
+     * Takes the right to run the thread, by moving it to RUNNING. Even a PARKED thread can be claimed, which saves its
+     * waker an atomic operation. This fails if the thread is running or being inspected, as it may be if it was queued
+     * twice.
      */
     public final boolean claim() {
         int state = state();
@@ -172,13 +174,13 @@ public abstract class VThread implements Runnable {
         return !parking || (hasPermit() && UNSAFE.compareAndSetInt(thread, STATE, PARKED, UNPARKED));
     }
 
-    /** After a direct stop and a fence: keeps an interrupt of the thread from staying with the carrier that it left. */
+    /** Clears the thread's interrupt status from the carrier that it has left. Call it after a stop and a fence. */
     final void takeInterruptFrom(Thread carrier) {
         if (thread.isInterrupted() || UNSAFE.getBooleanVolatile(carrier, INTERRUPTED)) copyInterruptStatusTo(carrier);
     }
 
     /**
-     * Lets the JDK finish with a thread that ended or left its way. It may take locks and submit the thread.
+     * Lets the JDK finish with a thread that ended, or did not leave directly. It may take locks and submit the thread.
      *
      * @return true if there was no memory for its timeout, so that it wakes early and the caller must queue it
      */
@@ -223,7 +225,9 @@ public abstract class VThread implements Runnable {
         return true;
     }
 
-    /** False if the thread must leave the JDK's way, which alone can yield through a nested continuation. */
+    /**
+     * False if the thread must leave through the JDK: an agent has changed that code, or a nested continuation is open.
+     */
     protected final boolean mayLeaveDirectly() {
         return switchesDirectly && !Transitions.areAdvised() && LANG.getContinuation(Carrier.current()) == continuation;
     }
@@ -253,12 +257,12 @@ public abstract class VThread implements Runnable {
         }
     }
 
-    /** Calls off a park or yield for which the thread could not leave. */
+    /** Cancels a park or yield for which the thread could not leave its carrier. */
     protected final void stay() {
         UNSAFE.putIntVolatile(thread, STATE, RUNNING);
     }
 
-    /** Wakes the thread whatever it is doing, after every store of the caller's. */
+    /** Unparks the thread through the JDK, after a fence that makes the caller's earlier stores visible. */
     public final void unpark() {
         UNSAFE.fullFence();
         LockSupport.unpark(thread);

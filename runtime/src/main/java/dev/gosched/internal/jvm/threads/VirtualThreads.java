@@ -66,10 +66,9 @@ final class VirtualThreads {
     static final MethodHandle LEAVE = staticMethod(Continuation.class, "doYield", int.class);
 
     static {
-        // Every thread names this as it ends. Code compiled before it is loaded sends each of them to the interpreter.
+        // Every thread uses this class as it ends. Code compiled before it is loaded would deoptimise at that point.
         Jdk.type("jdk.internal.event.VirtualThreadEndEvent");
-        // A submission retries on a full heap, but only if the class in an earlier catch clause need not be loaded
-        // first.
+        // The JDK retries a submission on a full heap, but only if this class, in an earlier catch clause, is loaded.
         Jdk.type("java.util.concurrent.RejectedExecutionException");
     }
 
