@@ -74,7 +74,8 @@ public final class Assembly {
         Preflight preflight = Preflight.begin();
         Settings settings = Settings.fromSystemProperties();
         GroupSetting.apply(System.getProperty(GroupSetting.NAME, ""));
-        if (!settings.sysmon()) ProcessFence.link(); // or turning sysmon off would add a fence to every operation
+        // Sysmon normally does this; without it, every gate entry would need a fence.
+        if (!settings.sysmon()) ProcessFence.link();
         runtime = new Assembly(settings, true);
         preflight.finish();
         runtime.start();

@@ -4,7 +4,7 @@ import static dev.gosched.internal.queue.TimerHeap.NEVER;
 import static dev.gosched.verify.Mutation.RESTING_DOES_NOT_LOOK_AGAIN;
 import static dev.gosched.verify.Mutation.SPINNER_DOES_NOT_PASS_ITS_DUTY_ON;
 import static dev.gosched.verify.Mutation.WATCHER_IS_NOT_ALERTED;
-import static dev.gosched.verify.Mutation.WATCHER_KEEPS_NO_LOOKOUT;
+import static dev.gosched.verify.Mutation.WATCHER_SKIPS_ITS_CHECK;
 
 import dev.gosched.internal.queue.IdleProtocol;
 import dev.gosched.internal.queue.IdleProtocol.Worker;
@@ -52,34 +52,34 @@ class IdleModelTest {
     }
 
     @Test
-    void aHandOffThatWakesNobodyIsFoundByTheLookout() {
+    void fineWorkThatWakesNobodyIsFoundByTheWatcher() {
         Model.check(
                 () -> {
                     var pool = new Pool(1, NEVER, SOON);
-                    pool.handedOff = true;
-                    pool.idle.wakeUnlessLookingOut();
+                    pool.hasFineWork = true;
+                    pool.idle.wakeUnlessCheckIsPlanned();
                     pool.finishAfter(1);
                 },
-                WATCHER_KEEPS_NO_LOOKOUT);
+                WATCHER_SKIPS_ITS_CHECK);
     }
 
     /** Ps, of which one begins with a spinning M. A task keeps its M to the end, so each needs another. */
     private static final class Pool implements IdleProtocol.Host<Integer> {
         final IdleProtocol<Integer> idle = new IdleProtocol<>(this, 2 * TOO_LATE);
         volatile long timer;
-        volatile boolean handedOff;
+        volatile boolean hasFineWork;
         private final Actor[] machines = new Actor[4];
         private int started;
         private int begun;
         private volatile int queued;
         private volatile long now;
-        private volatile long lookout;
+        private volatile long checkAt;
         private volatile boolean over;
 
-        Pool(int procs, long timer, long lookout) {
+        Pool(int procs, long timer, long checkAt) {
             for (int p = 0; p < procs; p++) idle.release(p);
             this.timer = timer;
-            this.lookout = lookout;
+            this.checkAt = checkAt;
             idle.wake();
         }
 
@@ -117,7 +117,7 @@ class IdleModelTest {
         private void work(Integer first) {
             var worker = new Worker<Integer>(Thread.currentThread(), true);
             try {
-                for (Integer p = first; !take(); ) p = idle.rest(worker, p, now < lookout ? lookout : NEVER);
+                for (Integer p = first; !take(); ) p = idle.rest(worker, p, now < checkAt ? checkAt : NEVER);
             } catch (CancellationException scenarioIsOver) {
                 return;
             }
@@ -130,15 +130,15 @@ class IdleModelTest {
 
         private synchronized boolean take() {
             if (timer <= now) timer = NEVER;
-            else if (handedOff) handedOff = false;
+            else if (hasFineWork) hasFineWork = false;
             else if (queued > 0) queued = queued - 1;
             else return false;
             return true;
         }
 
         @Override
-        public boolean hasWork(boolean besidesLookout) {
-            return queued > 0 || (handedOff && !besidesLookout);
+        public boolean hasWork(boolean exceptFine) {
+            return queued > 0 || (hasFineWork && !exceptFine);
         }
 
         @Override

@@ -13,7 +13,7 @@ public enum Mutation {
     RESTING_DOES_NOT_LOOK_AGAIN("IdleProtocol", "rest", "lookAgain"),
     SPINNER_DOES_NOT_PASS_ITS_DUTY_ON("IdleProtocol", "stopSpinning", "lookAgain"),
     WATCHER_IS_NOT_ALERTED("IdleProtocol", "wakeBy", "alert"),
-    WATCHER_KEEPS_NO_LOOKOUT("IdleProtocol", "watch", "lookoutAt"),
+    WATCHER_SKIPS_ITS_CHECK("IdleProtocol", "watch", "checkAt"),
     SEND_TAKES_NO_LOCK("Channel", "sendOrJoin", "lock"),
     WAITER_IS_NOT_WOKEN("Waiter", "finish", "wake"),
     GIVING_UP_TAKES_NO_LOCK("WaitQueue", "giveUp", "lockToFinish"),

@@ -19,8 +19,9 @@ import java.util.concurrent.ScheduledFuture;
 import java.util.concurrent.TimeUnit;
 
 /**
- * The scheduler as the JDK sees it. Only for a {@code ForkJoinPool} does the JDK hand over its timeouts and report through
- * its management bean, so this is one, with every method that the JDK calls replaced. The pool beneath never runs.
+ * The scheduler as the JDK sees it. The JDK passes on its timeouts, and reports through its management bean, only if
+ * its scheduler is a {@code ForkJoinPool}. This class therefore extends one and overrides every method that the JDK
+ * calls. The inherited pool never runs.
  */
 public final class JdkPool extends ForkJoinPool {
     private final Scheduler scheduler;
@@ -37,14 +38,17 @@ public final class JdkPool extends ForkJoinPool {
         else adopt(task);
     }
 
-    /** The same, from a JDK that wraps the task first. It never looks at the wrapper again. */
+    /** Like {@link #execute}, for JDK releases that wrap the task first. They never use the wrapper again. */
     @Override
     public <T> ForkJoinTask<T> submit(ForkJoinTask<T> wrapper) {
         execute(VThread.unwrap(wrapper));
         return wrapper;
     }
 
-    /** The JDK's pollers inherit the scheduler of whichever thread first waits for a socket, but serve all threads. */
+    /**
+     * Turns a new virtual thread into a goroutine. The JDK's own pollers stay on the JDK's pool, since they serve all
+     * threads and come here only by inheriting the scheduler of the first thread that waits for a socket.
+     */
     private void adopt(Runnable firstTask) {
         if (PollerHook.isJdkPoller(VThread.threadOf(firstTask))) {
             DefaultScheduler.decline(firstTask);
@@ -56,13 +60,13 @@ public final class JdkPool extends ForkJoinPool {
         scheduler.spawn(g);
     }
 
-    /** The setting goes before the group of the thread that starts it. */
+    /** The group that the setting gives to the thread's name, or else the group of the thread that starts it. */
     private static Group groupOf(Thread starting) {
         Group byName = GroupSetting.groupOf(starting.getName());
         return byName != null ? byName : Caller.group();
     }
 
-    /** The timeout of a thread that has just parked or begun to wait. */
+    /** Arms the timeout of a thread that has just parked or begun to wait. */
     @Override
     public ScheduledFuture<?> schedule(Runnable task, long delay, TimeUnit unit) {
         JdkTimeout timeout = new JdkTimeout(task);

@@ -9,8 +9,8 @@ import java.lang.invoke.VarHandle;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Where edge-triggered events for one descriptor number meet its one reader and one writer. An event that finds nobody
- * waiting is kept, and is dropped only just before an attempt at I/O that will see whatever it stood for.
+ * Passes the edge-triggered events of one file descriptor to its one reader and one writer. An event that arrives while
+ * nobody waits is kept. It is dropped only just before an I/O attempt, which will see the same readiness.
  */
 final class Descriptor {
     private static final VarHandle READER = Handles.field(MethodHandles.lookup(), "reader", Object.class);
@@ -23,13 +23,13 @@ final class Descriptor {
     private volatile @Nullable Object reader;
     private volatile @Nullable Object writer;
 
-    /** Whether it is a socket whose close we will hear of, so that one registration lasts. */
+    /** Whether we will be told when this socket closes. If so, it need not be registered again for each wait. */
     private volatile boolean tracked;
 
-    /** What the present socket is known to be registered for. */
+    /** The events for which the current socket is known to be registered. */
     private volatile int registered;
 
-    /** What has been asked for under this number. Guarded by this. */
+    /** The events that have been requested for this descriptor number. Guarded by this. */
     private int interest;
 
     Descriptor(int fd) {

@@ -17,14 +17,14 @@ import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Wakes goroutines that wait for sockets, with no thread of its own. A P that runs out of work polls, one idle M waits here
- * until the next timer, and sysmon polls when nobody else has. Whoever gets the events runs the goroutines.
+ * Wakes goroutines that wait for sockets, with no thread of its own. A P that runs out of work polls, the watcher waits
+ * here until the next timer, and sysmon polls when nobody else has. Whoever gets the events runs the goroutines.
  *
  * <p>It is set up in the background when a virtual thread first waits for a socket. Until then, and on systems without
- * epoll, the JDK's pollers serve.
+ * epoll, the JDK's pollers do the work.
  */
 public final class Netpoller implements Poller, PollerHook.Waits {
-    // How long an M that wants to wait here leaves the last one to come out.
+    // How long the watcher parks before it tries again, if another thread is still polling.
     private static final long TURNOVER_NANOS = 20_000;
     private static final long RETRY_NANOS = 1_000_000_000;
 
@@ -32,7 +32,7 @@ public final class Netpoller implements Poller, PollerHook.Waits {
     private final Descriptors descriptors = new Descriptors();
     private final AtomicReference<@Nullable Session> polling = new AtomicReference<>();
     private volatile @Nullable Epoll epoll;
-    /** The set, once a goroutine has waited on it. */
+    /** The same as {@code epoll}, but null until a goroutine has waited on it. */
     private volatile @Nullable Epoll inUse;
 
     private volatile boolean polledLately;
@@ -143,7 +143,8 @@ public final class Netpoller implements Poller, PollerHook.Waits {
             Epoll.Events own = set == null ? null : begin();
             if (set == null || own == null) return super.await(set == null ? nanos : Math.min(nanos, TURNOVER_NANOS));
             try {
-                if (!alerted) set.await(own, nanos); // mirrors alert
+                // Alert sets its flag and then reads polling, so one side sees the other.
+                if (!alerted) set.await(own, nanos);
             } finally {
                 polling.setRelease(null);
                 alerted = false;

@@ -8,8 +8,9 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The unbounded FIFO that all Ps share. It is a list of short arrays, which a collector copies far faster than a long chain
- * of items. Adding never fails, so neither can a wake-up: with no memory for another array, an item is its own link.
+ * The unbounded FIFO that all Ps share. It is a list of short arrays, which a collector copies far faster than a long
+ * chain of items. If there is no memory for another array, items are linked through a field of their own, so adding
+ * never fails and no wake-up is lost.
  */
 @SuppressWarnings({"NonAtomicVolatileUpdate", "unchecked"}) // the size is written under the lock, and every item is a T
 public final class GlobalRunQueue<T extends GlobalRunQueue.Item> extends Padded {
@@ -19,7 +20,7 @@ public final class GlobalRunQueue<T extends GlobalRunQueue.Item> extends Padded 
 
     /** Something that can be queued. */
     public abstract static class Item {
-        // Null unless it is queued for want of memory. The last such item leads to itself.
+        // Null unless the item was queued while the heap was full. The last such item points to itself.
         private @Nullable Item next;
     }
 
@@ -117,7 +118,7 @@ public final class GlobalRunQueue<T extends GlobalRunQueue.Item> extends Padded 
         return 1;
     }
 
-    /** An item that is linked already keeps its place, which serves as well as a second entry would. */
+    /** Links the item without allocating. One that is already linked keeps its place, and 0 is returned. */
     private int link(Item item) {
         if (item.next != null) return 0;
         item.next = item;

@@ -11,23 +11,24 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Puts Ms to sleep and wakes them, so that work finds an idle P and few Ms are woken in vain.
+ * Puts Ms to sleep and wakes them, so that new work gets an idle P and few Ms wake to find nothing. An M that is
+ * looking for work on other Ps is <em>spinning</em>, as in Go.
  *
- * <p>Two mirrored sequences lose no wake-up. Whoever makes work publishes it, fences, and wakes an M if a P is idle and
- * none spins. An M that gives up releases its P, stops spinning, fences, and looks for work again. At least one of the two
- * sees the other.
+ * <p>No wake-up is lost. A thread that creates work publishes it, fences, and wakes an M if a P is idle and no M spins.
+ * An M that gives up releases its P, stops spinning, fences, and looks for work again. At least one of the two sees the
+ * other's first step.
  *
- * <p>One idle M, the <em>watcher</em>, sleeps only until the next timer or socket event. It also keeps the
- * <em>lookout</em>: on a P whose Gs do little but hand off to one another there is nothing worth stealing, so those hand-offs
- * wake nobody, and the watcher checks every so often that none of them is stuck behind a busy G.
+ * <p>One idle M, the <em>watcher</em>, sleeps only until the next timer or socket event. It also checks, at intervals,
+ * the Ps whose work is <em>fine</em>, meaning that their Gs do little but wake one another. Stealing such Gs does not
+ * pay, so queueing one wakes no M while a check is planned. The check finds any that is stuck behind a busy G.
  *
  * @param <P> a processor
  */
 public final class IdleProtocol<P> extends Padded {
     /** The scheduler, as this protocol sees it. */
     public interface Host<P> {
-        /** Whether any queue holds something; if so asked, leaving aside what a lookout covers. */
-        boolean hasWork(boolean besidesLookout);
+        /** Whether any queue holds a G. With {@code exceptFine}, Ps whose work is fine do not count. */
+        boolean hasWork(boolean exceptFine);
 
         /** The earliest timer of all Ps. */
         long nextTimer();
@@ -46,11 +47,11 @@ public final class IdleProtocol<P> extends Padded {
         /** Ends the current or next wait of a worker, wherever it waits. */
         void alert(Worker<P> worker);
 
-        /** A P has left the idle list. The flag is set once the last one has, and has found work. */
+        /** Called when a P leaves the idle list. {@code last} is true once no P is idle and the last one has work. */
         void becameBusy(boolean last);
     }
 
-    /** An M's part in the protocol. */
+    /** An M's state in the protocol. */
     public static final class Worker<P> extends Ring.Node {
         public final Thread thread;
 
@@ -61,7 +62,7 @@ public final class IdleProtocol<P> extends Padded {
         // While it is the watcher: when it will wake by itself, or NEVER while it works that out.
         private volatile long watchingUntil = NEVER;
 
-        /** One that the protocol itself started is spinning. */
+        /** A worker that the protocol started is spinning from the beginning. */
         public Worker(Thread thread, boolean spinning) {
             this.thread = thread;
             this.spinning = spinning;
@@ -87,7 +88,7 @@ public final class IdleProtocol<P> extends Padded {
 
     // Written under the lock.
     private volatile int idleCount;
-    private volatile long lookoutAt = NEVER;
+    private volatile long checkAt = NEVER;
     private volatile @Nullable Worker<P> watcher;
     private final Ring<Worker<P>> sleepers = new Ring<>(); // the newest first
     private int sleeperCount;
@@ -97,19 +98,19 @@ public final class IdleProtocol<P> extends Padded {
         this.idleTimeout = idleTimeout;
     }
 
-    // For whoever makes work, after a full fence
+    // For threads that create work, after a full fence
 
-    /** There is work that another P could take. */
+    /** Wakes an M for work that another P could take, unless no P is idle or an M is already spinning. */
     public void wake() {
         if (idleCount > 0 && spinning == 0) wakeSpinner(null);
     }
 
-    /** There is work of the kind that a lookout covers. */
-    public void wakeUnlessLookingOut() {
-        if (idleCount > 0 && lookoutAt == NEVER && spinning == 0) wakeSpinner(null);
+    /** Like {@link #wake}, for fine work. It does nothing if the watcher is going to check for such work anyway. */
+    public void wakeUnlessCheckIsPlanned() {
+        if (idleCount > 0 && checkAt == NEVER && spinning == 0) wakeSpinner(null);
     }
 
-    /** There is a timer with this deadline. */
+    /** Makes sure that an idle M wakes by this deadline, if any P is idle. */
     public void wakeBy(long deadline) {
         if (idleCount == 0 || deadline == NEVER) return;
         Worker<P> current = watcher;
@@ -128,7 +129,7 @@ public final class IdleProtocol<P> extends Padded {
         return worker.spinning;
     }
 
-    /** A spinner has found work. Others may have counted on it to find theirs, so it passes the duty on. */
+    /** Called when a spinning M has found work. Others woke no M while it spun, so it wakes one if work remains. */
     public void stopSpinning(Worker<P> worker) {
         worker.spinning = false;
         SPINNING.getAndAdd(this, -1);
@@ -139,16 +140,17 @@ public final class IdleProtocol<P> extends Padded {
     /**
      * Gives up a P, if the worker has one, and sleeps.
      *
-     * @param lookoutAt when someone should check on the Ps that the lookout covers, or NEVER
+     * @param checkAt when the watcher should check the Ps whose work is fine, or NEVER
      * @return a P, with which the worker is spinning; or null if it has expired or has socket events and no P
      */
-    public @Nullable P rest(Worker<P> worker, @Nullable P processor, long lookoutAt) {
+    public @Nullable P rest(Worker<P> worker, @Nullable P processor, long checkAt) {
         long nextTimer = watcher == null || host.isPolling() ? NEVER : host.nextTimer();
         lock.acquire();
         if (processor != null) addIdle(processor);
         Worker<P> current = watcher;
         if (current != null && idleCount > 0 && nextTimer < current.watchingUntil) {
-            // It would have to be woken to hear of that timer, so it sleeps on and this worker watches instead.
+            // The watcher would have to be woken to learn of that timer. It keeps sleeping, and this worker takes its
+            // role.
             addSleeper(current);
             watcher = null;
         }
@@ -158,7 +160,7 @@ public final class IdleProtocol<P> extends Padded {
         } else {
             addSleeper(worker);
         }
-        if (watcher != null && lookoutAt < this.lookoutAt) this.lookoutAt = lookoutAt;
+        if (watcher != null && checkAt < this.checkAt) this.checkAt = checkAt;
         if (worker.spinning) SPINNING.getAndAdd(this, -1);
         worker.spinning = false;
         lock.release();
@@ -178,7 +180,7 @@ public final class IdleProtocol<P> extends Padded {
 
     // For Ms that come back from blocking, and for whoever takes Ps away
 
-    /** An idle P, the preferred one if it is idle. The caller does not spin. */
+    /** Takes an idle P, the preferred one if possible, or returns null. The caller does not count as spinning. */
     public @Nullable P tryAcquire(@Nullable P preferred) {
         if (idleCount == 0) return null;
         lock.acquire();
@@ -189,7 +191,7 @@ public final class IdleProtocol<P> extends Padded {
         return processor;
     }
 
-    /** Makes a P idle, queue and all, and wakes an M if there is work. */
+    /** Makes a P idle, even if its queue is not empty, and wakes an M if there is work. */
     public void release(P processor) {
         lock.acquire();
         addIdle(processor);
@@ -222,7 +224,7 @@ public final class IdleProtocol<P> extends Padded {
         return taken;
     }
 
-    /** Wakes an M if there is work, or something to watch, that nobody is attending to. */
+    /** Wakes an M if there is work, a timer or a socket that no M is taking care of. */
     public void lookAgain() {
         lookAgain(null);
     }
@@ -252,18 +254,19 @@ public final class IdleProtocol<P> extends Padded {
     }
 
     private void lookAgain(@Nullable Worker<P> self) {
-        if (idleCount == 0 || spinning > 0) return; // a busy P, or the spinner, will come this way later
+        if (idleCount == 0 || spinning > 0) return; // a busy or spinning M will run this check when it stops
         Worker<P> current = watcher;
-        if (host.hasWork(lookoutAt != NEVER)) wakeSpinner(self);
+        if (host.hasWork(checkAt != NEVER)) wakeSpinner(self);
         else if (current == null && host.isPolling()) wakeSpinner(self);
-        else if (current != self || self == null) wakeBy(Math.min(host.nextTimer(), lookoutAt));
+        else if (current != self || self == null) wakeBy(Math.min(host.nextTimer(), checkAt));
     }
 
     private void wakeSpinner(@Nullable Worker<P> self) {
         if (!SPINNING.compareAndSet(this, 0, 1)) return;
         lock.acquire();
         if (idleCount == 0) {
-            // Under the lock: whoever releases a P next must not take us for a spinner that will look again.
+            // Stop counting as spinning before unlocking, or whoever releases a P next would rely on us to look for
+            // work.
             SPINNING.getAndAdd(this, -1);
             lock.release();
             return;
@@ -280,7 +283,10 @@ public final class IdleProtocol<P> extends Padded {
         else if (worker != self) host.alert(worker);
     }
 
-    /** The caller itself costs no system call. The watcher is left to watch while a P is left to run what it finds. */
+    /**
+     * Prefers the caller, which needs no system call to wake. It picks the watcher only if no other M sleeps, or if no
+     * P would be left to run what the watcher finds.
+     */
     private @Nullable Worker<P> chooseIdleWorker(@Nullable Worker<P> self) {
         if (self != null && self.granted == null) return self;
         return watcher != null && (idleCount == 0 || sleepers.isEmpty()) ? watcher : sleepers.first();
@@ -300,10 +306,10 @@ public final class IdleProtocol<P> extends Padded {
         }
     }
 
-    /** One wait of the watcher. False if it is no longer idle, and has no P. */
+    /** Waits once as the watcher. Returns false if the worker has stopped being idle without getting a P. */
     private boolean watch(Worker<P> worker, long expiry) {
         worker.watchingUntil = NEVER;
-        long deadline = Math.min(host.nextTimer(), lookoutAt);
+        long deadline = Math.min(host.nextTimer(), checkAt);
         worker.watchingUntil = deadline;
         long now = host.now();
         if (deadline == NEVER && !host.isPolling() && now >= expiry) return !expire(worker);
@@ -327,7 +333,7 @@ public final class IdleProtocol<P> extends Padded {
         return !ready || worker.granted != null;
     }
 
-    /** One wait of any other idle M. False if it has expired. */
+    /** Waits once as an ordinary idle M. Returns false if the worker has expired. */
     private boolean sleep(Worker<P> worker, long expiry) {
         long remaining = expiry - host.now();
         if (remaining <= 0) return !expire(worker);
@@ -366,7 +372,7 @@ public final class IdleProtocol<P> extends Padded {
     private void removeIdle(Worker<P> worker) {
         if (worker == watcher) {
             watcher = null;
-            lookoutAt = NEVER;
+            checkAt = NEVER;
             return;
         }
         sleepers.remove(worker);

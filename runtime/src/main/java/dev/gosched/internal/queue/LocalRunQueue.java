@@ -9,8 +9,9 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A P's queue: a lock-free ring, and one slot, {@code next}, that is served first. Only the owner adds. The owner and
- * thieves take by moving {@code head} with a CAS, which also validates whatever they read from the slots before it.
+ * A P's queue: a lock-free ring, and one slot, {@code next} (Go's {@code runnext}), that is served first. Only the
+ * owner adds. The owner and thieves take by moving {@code head} with a CAS, which also validates whatever they read
+ * from the slots before it.
  */
 public final class LocalRunQueue<T extends GlobalRunQueue.Item> extends Padded {
     public static final int CAPACITY = 256;
@@ -25,7 +26,7 @@ public final class LocalRunQueue<T extends GlobalRunQueue.Item> extends Padded {
     private volatile int tail;
     private volatile @Nullable T next;
 
-    // Owner only: slots before this position hold nothing that a thief took.
+    // Only the owner uses this. Slots before this position no longer refer to stolen items.
     private int swept;
 
     /** The capacity is a power of two. */
@@ -97,7 +98,7 @@ public final class LocalRunQueue<T extends GlobalRunQueue.Item> extends Padded {
         }
     }
 
-    /** Shows the ring's newest items, oldest first. A thief may have taken some by then. */
+    /** Passes the ring's newest items to the action, oldest first. A thief may have taken some by then. */
     public void forEachNewest(int count, Consumer<? super T> action) {
         for (int position = tail - count; position != tail; position++) {
             T item = slot(position);
@@ -156,8 +157,8 @@ public final class LocalRunQueue<T extends GlobalRunQueue.Item> extends Padded {
     }
 
     /**
-     * Whether the queue was empty at some moment of the call. An item that {@link #pushNext} is moving to the ring is
-     * covered by its successor in {@code next}; the tail is read twice in case that one has gone too.
+     * Whether the queue was empty at some moment during the call. While {@link #pushNext} moves an item to the ring,
+     * the new item in {@code next} keeps the answer false. The tail is read twice in case that item has been taken too.
      */
     public boolean isEmpty() {
         while (true) {
@@ -198,7 +199,7 @@ public final class LocalRunQueue<T extends GlobalRunQueue.Item> extends Padded {
         return Objects.requireNonNull(slot(position));
     }
 
-    /** Lets go of stolen items, which a thief cannot do: the owner may be reusing their slots. The ring is empty. */
+    /** Clears the slots of stolen items once the ring is empty. A thief cannot, since the owner may be reusing them. */
     private void sweep(int end) {
         if (end - swept >= slots.length || end - swept < 0) Arrays.fill(slots, null);
         else for (int position = swept; position != end; position++) slots[index(position)] = null;

@@ -3,8 +3,8 @@ package dev.gosched.internal.queue;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A doubly linked list whose links are in its nodes, so that joining and leaving need no memory. Its owner guards it. It is
- * closed into a ring, so that it takes only one field.
+ * A doubly linked list whose links are fields of its nodes, so that adding and removing never allocate. It is circular,
+ * so the list itself needs only one field. It is not thread-safe.
  */
 @SuppressWarnings({"NullAway", "unchecked"}) // the links of a listed node are never null, and lead to an N
 public class Ring<N extends Ring.Node> {

@@ -13,7 +13,7 @@ public class SpinLock {
 
     protected static final int FREE = 0;
 
-    /** The mark of a holder that takes no other lock with it. */
+    /** The value of {@code holder} when the lock was taken by itself, and not as one of several. */
     protected static final int ANONYMOUS = Integer.MAX_VALUE;
 
     private volatile int holder;

@@ -38,8 +38,8 @@ public final class TimerHeap<T extends TimerHeap.Entry> extends Padded {
         private int slot;
 
         /**
-         * Runs on an M between goroutines, so it must be brief and run no user code. It may still come after the timer was
-         * disarmed or armed again, and must then do no harm. If it fails for want of memory, it comes again.
+         * Runs on an M between goroutines, so it must be brief and run no user code. It may still be called after the
+         * timer was disarmed or armed again, and must then do no harm. If it runs out of memory, it is called again.
          *
          * @param now a time that has passed
          */
@@ -58,7 +58,7 @@ public final class TimerHeap<T extends TimerHeap.Entry> extends Padded {
         }
     }
 
-    /** Exact after a full fence or under no concurrent change. */
+    /** The earliest deadline, or NEVER. It may be stale unless the caller has just run a full fence. */
     public long earliest() {
         return earliest;
     }
@@ -77,7 +77,10 @@ public final class TimerHeap<T extends TimerHeap.Entry> extends Padded {
         }
     }
 
-    /** Like {@link #add}, for a timer that may be in a heap. For want of memory it stays where it is; NEVER takes it out. */
+    /**
+     * Like {@link #add}, for a timer that may already be in a heap. If memory runs out, the timer stays where it was. A
+     * deadline of NEVER only removes it.
+     */
     public boolean move(T timer, long deadline) {
         Entry entry = timer;
         TimerHeap<?> from = entry.heap;
@@ -106,7 +109,9 @@ public final class TimerHeap<T extends TimerHeap.Entry> extends Padded {
         return (T) due;
     }
 
-    /** Gives every timer to another heap, which must never do the same in return. */
+    /**
+     * Moves every timer to another heap. That heap must never move its own to this one, or the locks could deadlock.
+     */
     public void moveAllTo(TimerHeap<T> heir) {
         lock.acquire();
         heir.lock.acquire();
@@ -122,7 +127,7 @@ public final class TimerHeap<T extends TimerHeap.Entry> extends Padded {
         }
     }
 
-    /** Gives back the memory of a burst of timers that is over. */
+    /** Shrinks the arrays if they have become mostly empty. */
     public void trim() {
         lock.acquire();
         try {

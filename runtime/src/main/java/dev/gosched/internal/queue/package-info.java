@@ -1,4 +1,6 @@
-/** Run queues, timer heaps and the idle protocol. They know no thread of ours, so plain threads can model-check them. */
+/**
+ * Run queues, timer heaps and the idle protocol. They do not depend on Ms or Gs, so plain threads can model-check them.
+ */
 @NullMarked
 package dev.gosched.internal.queue;
 

@@ -5,7 +5,7 @@ import dev.gosched.internal.group.Groups;
 import dev.gosched.internal.jvm.StackRoom;
 import java.util.concurrent.ThreadLocalRandom;
 
-/** What the calling thread, of any kind, can ask of whichever scheduler runs it. None of it starts a scheduler. */
+/** Scheduler services for the calling thread, whatever its kind. None of these methods starts a scheduler. */
 public final class Caller {
 
     private Caller() {}
@@ -16,13 +16,16 @@ public final class Caller {
         return m != null ? m.scheduler().clock() : Clock.SYSTEM;
     }
 
-    /** Lets other goroutines, or on any other thread other threads, run. */
+    /** Lets other goroutines run. On a thread that is not a goroutine, this is {@code Thread.yield}. */
     public static void yieldNow() {
         StackRoom.check();
         yieldToFinish();
     }
 
-    /** The same for a step that must not fail. Compiled code would make the check on entering that step. */
+    /**
+     * Yields with no stack check, for a step that must not fail. Once inlined, a check would overflow on entry to that
+     * step.
+     */
     @SuppressWarnings("ThreadPriorityCheck")
     public static void yieldToFinish() {
         Fiber fiber = Fiber.current();
@@ -30,7 +33,7 @@ public final class Caller {
         else Thread.yield();
     }
 
-    /** Whether spinning for a lock could pay: its holder may be running, and the caller keeps nothing waiting. */
+    /** Whether spinning for a lock is worthwhile: its holder may be running, and no G waits for the caller's P. */
     public static boolean canSpin() {
         Machine m = Machine.current();
         if (m == null) return true;
@@ -50,7 +53,7 @@ public final class Caller {
         return fiber != null ? fiber.goroutine().group() : Groups.ofOtherThread();
     }
 
-    /** Moves the calling goroutine, and charges its CPU time so far to the group that it leaves. */
+    /** Moves the calling goroutine to a group, and charges its CPU time so far to the group that it leaves. */
     public static void moveTo(Fiber own, Group group) {
         try (Machine.Entry _ = Machine.enter()) {
             Machine m = Machine.own();

@@ -4,7 +4,7 @@ import static dev.gosched.internal.queue.TimerHeap.NEVER;
 
 import java.time.Instant;
 
-/** A scheduler's time: nanoseconds from some moment in the past, so never negative, and never going back. */
+/** A scheduler's time, in nanoseconds since some past moment. It is never negative and never goes back. */
 public interface Clock {
     Clock SYSTEM = new Clock() {
         private static final long ORIGIN = System.nanoTime();
@@ -25,7 +25,7 @@ public interface Clock {
     /** The wall-clock time now. */
     Instant instant();
 
-    /** The time after a delay. A negative delay counts as none, and one that is too long never ends. */
+    /** The time after a delay. A negative delay counts as zero, and one that overflows gives NEVER. */
     default long after(long nanos) {
         return plus(now(), Math.max(nanos, 0));
     }

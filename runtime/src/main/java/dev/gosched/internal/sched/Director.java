@@ -12,18 +12,18 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Takes the place of an M's loop, so that a test decides what runs when. It has a scheduler of its own, with one P, one M
- * and no sysmon, whose goroutines yield at every switch point.
+ * Replaces an M's scheduling loop, so that a test decides what runs when. A director has a scheduler of its own, with
+ * one P, one M and no sysmon, whose goroutines yield at every switch point.
  *
- * <p>Other schedulers pay nothing for this: a signal that stays raised on the M's gate sends its goroutines down slow
- * paths that exist anyway.
+ * <p>This costs other schedulers nothing. The {@link Gate#DIRECTED} signal stays raised on the M's gate, which sends
+ * its goroutines down the same slow path as a G that has lost its P.
  */
 public abstract class Director implements SchedulerListener {
     // The JDK's own park works under a debugger too, so a seed means the same with one as without.
     private static final Settings SETTINGS =
             Settings.from(Map.of("gosched.procs", "1", "gosched.sysmon", "false", "gosched.switch", "park")::get);
 
-    // Plain: it is set before any directed M starts, and is of no concern to other threads.
+    // It need not be volatile: it is set before any directed M starts, and other threads may see either value.
     private static boolean anyExists;
 
     private final Scheduler scheduler;
@@ -34,10 +34,10 @@ public abstract class Director implements SchedulerListener {
     private final MonitorWaits monitorWaits = new MonitorWaits();
 
     /**
-     * Makes its scheduler.
+     * Creates the director's scheduler.
      *
      * @param seed for the choices of select
-     * @param pool makes the form in which the JDK sees the scheduler
+     * @param pool wraps the scheduler in the pool to which the JDK submits virtual threads
      */
     protected Director(Clock clock, long seed, Function<Scheduler, ForkJoinPool> pool) {
         this.scheduler = new Scheduler(SETTINGS, clock);
@@ -47,7 +47,9 @@ public abstract class Director implements SchedulerListener {
         scheduler.connect(pool.apply(scheduler), Poller.NONE, Preemptor.NONE);
     }
 
-    /** Where a director may run another goroutine. Entering the gate is such a point already, so this is for code that does not. */
+    /**
+     * Lets a director run another goroutine here. {@link Machine#enterOrYield} does so too, so its callers need not.
+     */
     public static void switchPoint() {
         if (anyExists && current() != null) Machine.checkpoint();
     }
@@ -72,13 +74,13 @@ public abstract class Director implements SchedulerListener {
         direct();
     }
 
-    /** The whole life of the M. The methods below are for it to call. */
+    /** The M's main loop. The protected methods below are for it to call. */
     protected abstract void direct();
 
-    /** Called by a goroutine that is about to park. A {@link VirtualMachineError} from here takes it out of its wait. */
+    /** Called by a goroutine that is about to park. Throwing a {@link VirtualMachineError} here aborts its wait. */
     protected abstract void beforePark();
 
-    /** Has the M make a report when the test is over, if it is still due then. The subject is kept from the collector. */
+    /** Runs the report at the end of the test, if it is still needed. The subject stays reachable until then. */
     public abstract void reportAtEnd(Object subject, Runnable report);
 
     /** Starts the choices of select afresh, so that one M can serve many seeds. */
@@ -86,7 +88,7 @@ public abstract class Director implements SchedulerListener {
         Machine.own().randomState = newSeed;
     }
 
-    /** Completes the wake-ups that the JVM makes on a thread of its own. It must come before {@link #pollReady}. */
+    /** Waits for the monitor wake-ups that the JVM makes on a thread of its own. Call it before {@link #pollReady}. */
     protected final void settle() {
         monitorWaits.settle();
     }
@@ -99,7 +101,8 @@ public abstract class Director implements SchedulerListener {
 
     /** Runs a goroutine to its next switch point. */
     protected final void step(Goroutine g) {
-        while (Machine.own().execute(g)) takeWhenReady(g); // another thread's class initialiser is no switch point
+        // A wait for another thread's class initialiser must not count as a switch point.
+        while (Machine.own().execute(g)) takeWhenReady(g);
         if (g.thread != null) monitorWaits.noteStop(g.thread.thread());
     }
 

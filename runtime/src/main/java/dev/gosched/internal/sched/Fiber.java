@@ -7,8 +7,8 @@ import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The virtual thread of one goroutine, which ends with it. gosched makes one when the goroutine first runs, or else
- * <em>adopts</em> a plain virtual thread that other code started.
+ * The virtual thread of one goroutine. gosched creates it when the goroutine first runs, and never reuses it. A plain
+ * virtual thread that other code started is <em>adopted</em>: it gets a fiber and a G around it.
  */
 public final class Fiber extends VThread {
     private static final long UNTIMED = Long.MIN_VALUE;
@@ -26,18 +26,17 @@ public final class Fiber extends VThread {
     /** Roughly when it last left an M, on the scheduler's clock. */
     long stoppedAt;
 
-    /** Where the waiting mechanism keeps this thread's waiter, so that blocking allocates only once. */
+    /** This thread's {@code Waiter}, kept here so that only its first wait allocates. */
     public @Nullable Object waiter;
 
-    /** The preemptor's note of how long the last run that it timed was. */
+    /** The length of its last run that the preemptor timed. Only the preemptor uses this. */
     public long lastLongRun;
 
-    // Sysmon samples its CPU time until it first asks for it. From then on its Ms read their clocks at each of its
-    // switches.
+    // Sysmon samples this CPU time until the goroutine first asks for it. From then on, Ms measure it at every switch.
     private long cpuTime;
     private long cpuAtMount = UNTIMED;
 
-    /** Set by the poller while it waits there. For observers. */
+    /** True while it waits in the netpoller. For observers. */
     public boolean awaitsSocket;
 
     private Fiber(Scheduler scheduler, Goroutine goroutine) {
@@ -106,14 +105,14 @@ public final class Fiber extends VThread {
         return cpuTime;
     }
 
-    /** For observers: the same, with the present run on that M if the fiber is timed. */
+    /** For observers: {@link #cpuTime}, plus the current run on that M if the time is measured exactly. */
     public long cpuTimeOn(Machine m) {
         long atMount = cpuAtMount;
         long present = atMount == UNTIMED ? 0 : Math.max(m.cpuTime() - atMount, 0);
         return cpuTime + (isMountedOn(m) && cpuAtMount == atMount ? present : 0);
     }
 
-    /** For sysmon, which has found the fiber on an M that has used this much since the last look. */
+    /** Adds the CPU time that its M has used since sysmon's last sample, unless the time is measured exactly. */
     public void addSample(long nanos) {
         if (cpuAtMount == UNTIMED) cpuTime += nanos;
     }
@@ -122,7 +121,7 @@ public final class Fiber extends VThread {
         return cpuAtMount != UNTIMED;
     }
 
-    /** Brings {@link #cpuTime} up to date, given that of the M. */
+    /** Brings {@link #cpuTime} up to date, given the CPU time of its M. */
     void readClock(long cpuOfM, boolean wasRunning) {
         if (wasRunning && isTimed()) cpuTime += cpuOfM - cpuAtMount;
         cpuAtMount = cpuOfM;
@@ -143,7 +142,7 @@ public final class Fiber extends VThread {
         if (prepareToPark() && !leave()) parkPinned();
     }
 
-    /** False if the park is over already. */
+    /** Sets the thread's state to PARKING. Returns false instead if it had a permit, or has parked through the JDK. */
     private boolean prepareToPark() {
         if (takesPermit()) return false;
         if (threadLock != null || !mayLeaveDirectly()) {
@@ -165,7 +164,7 @@ public final class Fiber extends VThread {
         }
     }
 
-    /** Blocks the M, for a thread that is pinned or whose stack cannot be saved, and lets another M have the P. */
+    /** Hands the P off and blocks the M, for a thread that is pinned or whose stack cannot be saved. */
     private void parkPinned() {
         stay();
         Carrier.pin();
@@ -195,13 +194,13 @@ public final class Fiber extends VThread {
             if (lock != null) lock.yieldNow();
             else Thread.yield();
         } catch (VirtualMachineError cannotSaveTheStack) {
-            // It runs on.
+            // The goroutine keeps running.
         }
     }
 
     /**
-     * Like {@code LockSupport.unpark}, but a parked thread is only queued, which spares the waker an atomic operation. If it
-     * has woken meanwhile, the M that finds the entry cannot claim it and unparks it instead.
+     * Like {@code LockSupport.unpark}, but it queues a parked thread without changing its state, which saves an atomic
+     * operation. If the thread has woken meanwhile, the M that dequeues it fails to claim it, and unparks it instead.
      */
     public void wake() {
         if (switchesDirectly() && isParked()) {

@@ -11,37 +11,37 @@ import java.lang.invoke.VarHandle;
 
 /**
  * Keeps sysmon from taking an M's P, and the freezer from stopping its G, in the middle of scheduler code. The M is
- * <em>inside</em> while it uses its P or holds a spin lock. An outsider may <em>claim</em> the gate
- * only while the M is outside, and the M then waits at the gate until the claim ends.
+ * <em>inside</em> its gate while it uses its P or holds a spin lock. Another thread can <em>claim</em> the gate only
+ * while the M is outside, and the M cannot enter until the claim ends.
  *
- * <p>This is Dekker's protocol: the M stores its depth and loads the signals, and the outsider stores a signal and loads
- * the depth. The M passes millions of times a second and outsiders come rarely, so where the system allows it the
- * outsider fences for both.
+ * <p>This is Dekker's protocol: the M stores its depth and loads the signals, and the other thread stores a signal and
+ * loads the depth. The M enters millions of times a second and claims are rare, so where the OS allows it the claiming
+ * thread runs the memory fence for both ({@link ProcessFence}).
  */
 final class Gate extends Padded {
     private static final int CLAIMED = 2;
 
-    /** The M has no P, so its G should give way at its next channel operation, select or spawn. */
+    /** The M has no P, so its G should yield at its next channel operation, select or spawn. */
     static final int DETACHED = 4;
 
-    /** The M has a {@link Director}, so its G gives way at every such point. */
+    /** The M has a {@link Director}, so its G yields at every such point. */
     static final int DIRECTED = 128;
 
     private static final VarHandle DEPTH = Handles.field(MethodHandles.lookup(), "depth", int.class);
     private static final VarHandle SIGNALS = Handles.field(MethodHandles.lookup(), "signals", int.class);
 
-    // A G is inside for nanoseconds. An M that stays longer is scheduling, or has lost its core.
+    // A G stays inside for nanoseconds. An M that stays longer is looking for work, or the OS has descheduled it.
     private static final int CLAIM_SPINS = 100;
 
     private int depth;
     private volatile int signals;
 
-    /** How often the M has entered. A hint for others. */
+    /** How many times the M has entered. Other threads may read a stale value. */
     long entries;
 
     // For the M
 
-    /** Steps inside. If this returns false, {@link #settle} must follow. */
+    /** Enters the gate. Returns false if a signal is raised, and the caller must then call {@link #settle}. */
     boolean tryEnter() {
         if (Release.UNMOUNTS_FOR_CLASS_INITIALISATION) Carrier.pin(); // any first use of a class could unmount the G
         DEPTH.setOpaque(this, depth + 1);
@@ -50,19 +50,19 @@ final class Gate extends Padded {
         return signals == 0;
     }
 
-    /** Completes an entry by waiting out any claim. False if the M was inside already, so that nothing has changed. */
+    /** Completes an entry by waiting for any claim to end. Returns false for a nested entry, which needs no wait. */
     boolean settle() {
         if (depth > 1) return false;
         while (has(CLAIMED)) {
             DEPTH.setRelease(this, 0);
             for (int attempts = 0; has(CLAIMED); attempts++) Backoff.pause(attempts);
-            DEPTH.setOpaque(this, 1); // as in tryEnter: an access of a new kind would need memory to link
+            DEPTH.setOpaque(this, 1); // the same access mode as in tryEnter, since linking another would need memory
             VarHandle.fullFence();
         }
         return true;
     }
 
-    /** Whether the caller is no deeper than one entry. */
+    /** Whether the M's current entry is not nested in another. */
     boolean isOutermost() {
         return depth == 1;
     }
@@ -72,14 +72,14 @@ final class Gate extends Padded {
         if (Release.UNMOUNTS_FOR_CLASS_INITIALISATION) Carrier.unpin();
     }
 
-    /** After a failure in the M's own loop, which is meant to be one entry deep. */
+    /** Resets the depth after an exception has escaped to the M's loop, which then enters again. */
     void recover() {
         depth = 0;
     }
 
-    // For outsiders
+    // For other threads
 
-    /** True if the M is outside, where it stays until {@link #endClaim}. */
+    /** Claims the gate, which keeps the M outside until {@link #endClaim}. Fails if it is inside or already claimed. */
     boolean tryClaim() {
 
         if (((int) SIGNALS.getAndBitwiseOr(this, CLAIMED) & CLAIMED) != 0) return false;
@@ -88,7 +88,7 @@ final class Gate extends Padded {
             outside = ProcessFence.run() && isOutsideSoon();
             return outside;
         } finally {
-            if (!outside) endClaim(); // also if there was no memory to link this code
+            if (!outside) endClaim(); // this also runs if linking the code above ran out of memory
         }
     }
 

@@ -33,13 +33,9 @@ public abstract class Goroutine extends GlobalRunQueue.Item {
         return group;
     }
 
-    /** Any thread may move it. Its M and the preemptor follow within a pass of sysmon. */
+    /** Any thread may call this. The G's M and the preemptor see the new group by sysmon's next pass. */
     public final void setGroup(Group group) {
         this.group = group;
-    }
-
-    public final boolean hasStarted() {
-        return thread != null;
     }
 
     /** The class of the user's code that it runs, or null if it stands for a plain virtual thread. For observers. */

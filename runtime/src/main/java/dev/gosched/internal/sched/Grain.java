@@ -4,15 +4,16 @@ import dev.gosched.internal.queue.LocalRunQueue;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What thieves have seen of the work on a P. It is <em>fine</em> while its goroutines wake one another and do little else
- * than use channels and switch. Split across two cores, such goroutines spend longer fetching each other's cache lines than
- * they save, so thieves leave them together. Anything coarser is worth sharing at once.
+ * Measures how much work a P's goroutines do between switches, so that thieves (Ms that look for work to steal) can
+ * tell whether stealing pays. The work is <em>fine</em> while the goroutines wake one another and do little else. Split
+ * across two cores, they would lose more time to cache misses than they gain, so thieves leave them together. Coarser
+ * work is stolen at once.
  *
- * <p>All of this is a hint, written by any thief. The lookout of the idle protocol bounds the harm of a wrong one.
+ * <p>Any thief writes these fields without a lock, so the verdict is only a hint. A wrong one does limited harm,
+ * because the watcher of the idle protocol checks a P with fine work at least once a millisecond.
  */
 final class Grain {
-    // About the cost of moving two cache lines between cores. A channel operation enters the gate once, and a switch
-    // twice.
+    // About the cost of moving two cache lines between cores. A channel operation enters the gate once, a switch twice.
     private static final long FINE_NANOS_PER_ENTRY = 200;
     private static final long SHORTEST_LOOK_NANOS = 3_000;
     // A longer queue is worth sharing however fine its work.
@@ -22,12 +23,12 @@ final class Grain {
     private final LocalRunQueue<?> queue;
     private volatile boolean fine;
 
-    // Of the last look.
+    // What the last call of look saw.
     private long lookedAt;
     private @Nullable Object machine;
     private long entries;
-    private int handOffs;
-    private long handedOffAt;
+    private int pushes;
+    private long pushedAt;
     private boolean known;
 
     private int mark;
@@ -41,12 +42,12 @@ final class Grain {
         return fine;
     }
 
-    /** Whether thieves leave its queue to the lookout. */
+    /** Whether thieves should leave the P's queue alone unless it is {@linkplain #isOverdue overdue}. */
     boolean staysTogether() {
         return fine && queue.size() <= MAX_QUEUE;
     }
 
-    /** The P has changed hands. */
+    /** Drops the verdict when an M releases the P. */
     void forget() {
         if (fine) fine = false;
     }
@@ -55,17 +56,17 @@ final class Grain {
         return now - lookedAt >= SHORTEST_LOOK_NANOS;
     }
 
-    /** Whether the last two looks were close enough to tell. */
+    /** Whether the last two looks were recent and close enough together to give a verdict. */
     boolean isKnown(long now) {
         return known && now - lookedAt <= MAX_WAIT_NANOS;
     }
 
-    /** Compares the counts of the P and its M with those at the last look. */
-    void look(long now, Object machineNow, long entriesNow, int handOffsNow) {
-        if (handOffsNow != handOffs) handedOffAt = now;
+    /** Updates the verdict from how far the M's gate entries and the P's pushes have grown since the last look. */
+    void look(long now, Object machineNow, long entriesNow, int pushesNow) {
+        if (pushesNow != pushes) pushedAt = now;
         known = machineNow == machine && now - lookedAt <= MAX_WAIT_NANOS;
         boolean isFine =
-                (entriesNow - entries) * FINE_NANOS_PER_ENTRY > now - lookedAt && now - handedOffAt <= MAX_WAIT_NANOS;
+                (entriesNow - entries) * FINE_NANOS_PER_ENTRY > now - lookedAt && now - pushedAt <= MAX_WAIT_NANOS;
         if (isFine && (!fine || queue.hasPassed(mark))) {
             mark = queue.mark();
             markedAt = now;
@@ -74,10 +75,10 @@ final class Grain {
         lookedAt = now;
         machine = machineNow;
         entries = entriesNow;
-        handOffs = handOffsNow;
+        pushes = pushesNow;
     }
 
-    /** Whether something has sat in the ring since an earlier look, behind a chain that keeps to {@code runnext}. */
+    /** Whether a G has waited in the ring for too long, behind goroutines that keep passing through {@code runnext}. */
     boolean isOverdue(long now) {
         return now - markedAt > MAX_WAIT_NANOS && !queue.hasPassed(mark);
     }

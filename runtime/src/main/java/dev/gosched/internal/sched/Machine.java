@@ -23,9 +23,12 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An M: an OS thread that runs goroutines while it holds a P. Its own loop runs inside its {@link Gate}. User code, and JDK
- * code that could block, runs outside, where the P may be taken at any moment. Other classes pass the gate only through an
- * {@link Entry} or a {@link Claim}, in a try-with-resources statement.
+ * An M: an OS thread that runs goroutines while it holds a P. {@link MachineState} lists its states, and
+ * {@link #claimNext} is its scheduling loop.
+ *
+ * <p>That loop runs inside the M's {@link Gate}. User code, and JDK code that could block, runs outside, where sysmon
+ * may take the P at any moment. Other classes use the gate only through an {@link Entry} or a {@link Claim}, normally
+ * in a try-with-resources statement.
  */
 public final class Machine extends Carrier {
     private final Scheduler scheduler;
@@ -42,7 +45,7 @@ public final class Machine extends Carrier {
     final CpuMeter meter = new CpuMeter();
     long randomState = System.nanoTime();
 
-    /** Set when a G ended while locked to it. The OS thread may be in any state, so it runs no other G. */
+    /** Set when a G ends while locked to this M. That G may have changed the OS thread's state, so the M ends too. */
     boolean mustEnd;
 
     private volatile MachineState state = IDLE;
@@ -72,7 +75,7 @@ public final class Machine extends Carrier {
         return Carrier.current() instanceof Machine m ? m : null;
     }
 
-    /** For a caller that is on an M. */
+    /** Like {@link #current}, for a caller that is known to be on an M. */
     static Machine own() {
         return (Machine) Carrier.current();
     }
@@ -85,7 +88,7 @@ public final class Machine extends Carrier {
         return scheduler;
     }
 
-    /** Stable only inside the gate. */
+    /** The P that it holds. Unless the caller is inside the gate or has claimed it, that can change at any moment. */
     public @Nullable Processor processor() {
         return processor;
     }
@@ -114,7 +117,7 @@ public final class Machine extends Carrier {
         return state == BLOCKED;
     }
 
-    /** Whether an outsider holds its gate, which stops it as if it were blocked. */
+    /** Whether another thread has claimed its gate. The M may then be waiting to enter, which looks like blocking. */
     public boolean isClaimed() {
         return gate.isClaimed();
     }
@@ -130,8 +133,8 @@ public final class Machine extends Carrier {
     }
 
     /**
-     * For sysmon: charges the CPU time that it has used since the last call to its present group and goroutine, and returns
-     * its total. The goroutine is charged no more than the time that has passed, or one tick of the clock.
+     * For sysmon: charges the CPU time that the M has used since the last call to its current group and goroutine, and
+     * returns the M's total. The goroutine is charged at most the elapsed time, or one tick of the clock.
      */
     public long sampleCpuTime(long elapsed) {
         long cpu = cpuTime();
@@ -143,12 +146,12 @@ public final class Machine extends Carrier {
         return cpu;
     }
 
-    /** How often it has entered its gate. A hint. */
+    /** How many times it has entered its gate. The value may be stale. */
     public long gateEntries() {
         return gate.entries;
     }
 
-    /** A linear congruential generator, of which only the high bits are any good. */
+    /** A linear congruential generator. Only its high bits are used, since the low ones repeat quickly. */
     int random(int bound) {
         randomState = randomState * 6364136223846793005L + 1442695040888963407L;
         return (int) (((randomState >>> 32) * bound) >>> 32);
@@ -156,7 +159,7 @@ public final class Machine extends Carrier {
 
     // The gate
 
-    /** The M's own stay inside its gate, during which it must not block or unmount. */
+    /** Proof that the M is inside its gate. Until it is closed, the M must not block or unmount its G. */
     public final class Entry implements AutoCloseable {
         private Entry() {}
 
@@ -173,12 +176,12 @@ public final class Machine extends Carrier {
             return detach(IDLE);
         }
 
-        /** Has the preemptor told when the G that runs next stops. */
+        /** Makes the M call {@link Preemptor#stopped} when the G that it runs next stops. */
         public void reportNextStop() {
             reportsNextStop = true;
         }
 
-        /** Fires a timer outside the gate, since the JDK's take monitors. It holds up the M until there is memory. */
+        /** Fires a timer outside the gate, since the JDK's timers take monitors. On a full heap it keeps retrying. */
         void fire(TimerHeap.Entry timer, long now) {
             gate.exit();
             for (boolean fired = false; !fired; ) {
@@ -198,7 +201,9 @@ public final class Machine extends Carrier {
         }
     }
 
-    /** Another thread's hold on the M, which stays outside its gate, and so on its present G, until this is closed. */
+    /**
+     * Another thread's claim on the gate. Until it is closed, the M cannot enter, and so cannot switch to another G.
+     */
     public final class Claim implements AutoCloseable {
         private Claim() {}
 
@@ -207,12 +212,15 @@ public final class Machine extends Carrier {
             return Machine.this.takeFromBlocked();
         }
 
-        /** Has the preemptor told when the present G stops. */
+        /** Makes the M call {@link Preemptor#stopped} when its current G stops. */
         public void reportNextStop() {
             reportsNextStop = true;
         }
 
-        /** Makes the M wait for {@link #resume}, and returns the P that it held, if any. */
+        /**
+         * Marks the M as PREEMPTED until {@link #resume}, and returns the P that it held, if any. Its G is still
+         * running.
+         */
         public @Nullable Processor preempt() {
             assert reportsNextStop;
             if (state == ACTIVE) return detach(PREEMPTED);
@@ -220,7 +228,7 @@ public final class Machine extends Carrier {
             return null;
         }
 
-        /** For an M whose G has come back from blocking. False if no P is idle. */
+        /** Gives an idle P to an M whose G has returned from a blocking call. Returns false if no P is idle. */
         public boolean takeIdleProcessor() {
             return Machine.this.takeIdleProcessor();
         }
@@ -240,7 +248,7 @@ public final class Machine extends Carrier {
         return m.entry;
     }
 
-    /** Like {@link #enter}, but a G that has lost its P gives way first. */
+    /** Like {@link #enter}, but a G that has lost its P yields first, and may come back on another M. */
     @MustBeClosed
     public static @Nullable Entry enterOrYield() {
         Machine m = current();
@@ -248,20 +256,23 @@ public final class Machine extends Carrier {
         return m.gate.tryEnter() ? m.entry : m.heedSignals();
     }
 
-    /** Closes the caller's entry, for a lock whose two ends are different methods. */
+    /** Leaves the gate, for a lock that enters it in one method and leaves it in another. */
     public static void exit() {
         Machine m = current();
         if (m != null) m.gate.exit();
     }
 
-    /** Gives way if the calling goroutine has lost its P. */
+    /** Yields if the calling goroutine has lost its P and no P is idle, or if it was preempted. */
     public static void checkpoint() {
         try (Entry _ = enterOrYield()) {
-            // Entering does it.
+            // Entering the gate does the work.
         }
     }
 
-    /** Hands the caller's P off, if it has one. {@link #checkpoint} gets one back. */
+    /**
+     * Hands the caller's P off before a call that will block its M. Call {@link #checkpoint} afterwards to get a P
+     * back.
+     */
     public static void beforeBlocking() {
         try (Entry inside = enter()) {
             Machine m = inside == null ? null : inside.machine();
@@ -270,7 +281,7 @@ public final class Machine extends Carrier {
         }
     }
 
-    /** Null if the M is inside its gate, or somebody else has claimed it. */
+    /** Claims the gate. Returns null if the M is inside it, or another thread has claimed it. */
     @MustBeClosed
     public @Nullable Claim tryClaim() {
         return gate.tryClaim() ? claim : null;
@@ -304,7 +315,7 @@ public final class Machine extends Carrier {
         if (listener != null) listener.running(this, p, g);
     }
 
-    /** For a G that keeps its M but waits for a P. Returns the P that the M held, if any. */
+    /** Moves the M to BLOCKED, for a G that keeps its M while it waits. Returns the P that the M held, if any. */
     @Nullable
     Processor stepAside() {
         if (reportsNextStop) reportStop(false);
@@ -350,7 +361,7 @@ public final class Machine extends Carrier {
         state = next;
     }
 
-    /** Tells the preemptor that the G which it follows has stopped or blocked. True if the preemptor keeps the G. */
+    /** Tells the preemptor that the G has stopped or blocked. Returns true if the preemptor will queue the G itself. */
     private boolean reportStop(boolean yielded) {
         reportsNextStop = false;
         boolean kept = preemptor.stopped(this, yielded);
@@ -382,7 +393,7 @@ public final class Machine extends Carrier {
     private void scheduleUntilFinished() {
         while (!mustEnd && !worker.hasExpired()) {
             try {
-                if (os == null) introduceItself();
+                if (os == null) register();
                 carry();
                 if (!mustEnd) rest();
             } catch (Throwable failure) {
@@ -395,27 +406,29 @@ public final class Machine extends Carrier {
         moveTo(ENDED);
     }
 
-    private void introduceItself() {
+    private void register() {
         gate.exit();
         scheduler.machineStarted(this);
         os = Os.CURRENT.currentThread();
         enterGate();
     }
 
+    /** Releases the P and sleeps until the M is given another. */
     private void rest() {
         if (state == BLOCKED) moveTo(IDLE);
         Processor p = state == ACTIVE ? detach(IDLE) : null;
         if (Groups.areInUse()) meter.settle(cpuTime());
-        Processor granted = idle.rest(worker, p, p == null ? NEVER : finder.nextLookout());
+        Processor granted = idle.rest(worker, p, p == null ? NEVER : finder.nextCheck());
         if (granted != null) attach(granted);
         finder.woke(polling.deliver());
     }
 
+    /** Finishes with the G that has just stopped, and picks the next. Returns null if the M should go idle. */
     @Override
     protected @Nullable VThread claimNext(@Nullable VThread stopped) {
         if (stopped instanceof Fiber fiber) afterStop(fiber);
         while (true) {
-            if (reportsNextStop) reportStop(false); // the preemptor's G could not be run after all
+            if (reportsNextStop) reportStop(false); // the G that the preemptor chose could not be dispatched
             Goroutine g = finder.findRunnable();
             if (g == null) return null;
             Processor p = Objects.requireNonNull(processor);
@@ -435,12 +448,15 @@ public final class Machine extends Carrier {
         return MonitorWaits.leftForClass(fiber.thread());
     }
 
-    /** Claims the G's thread and leaves the gate to run it. Null, and still inside, if the thread cannot run now. */
+    /**
+     * Claims the G's thread and leaves the gate to run it. Returns null, still inside, if the thread cannot run now.
+     */
     private @Nullable Fiber dispatch(Goroutine g, Processor p) {
         if (worker.isSpinning()) idle.stopSpinning(worker);
         Fiber fiber = g.thread != null ? (Fiber) g.thread : startFiber(g, p);
         if (!fiber.claim()) {
-            // A locked G that wants a P; or else a second entry, or a wake-up that came before the park was complete.
+            // The thread is still mounted. Either it is locked to its M and wants a P, or it was queued twice, or it
+            // was woken before it had finished parking.
             ThreadLock lock = fiber.threadLock;
             if (lock == null || !lock.receiveProcessorFrom(entry)) fiber.unpark();
             return null;
@@ -464,8 +480,10 @@ public final class Machine extends Carrier {
         }
     }
 
+    /** Enters the gate after a G has parked, yielded or ended, and queues that G again if it is runnable. */
     private void afterStop(Fiber fiber) {
-        // Waiting out a claim before the stop is published keeps a G that is being frozen from moving to another M.
+        // Entering waits for any claim to end before the stop is published, so a G that is being frozen cannot move to
+        // another M.
         enterGate();
         if (fiber.isTimed()) fiber.readClock(cpuTime(), true);
         boolean yielding = fiber.isYielding();
@@ -487,7 +505,7 @@ public final class Machine extends Carrier {
         if (mustEnd && state == ACTIVE) idle.release(detach(IDLE));
     }
 
-    /** Queues a G that has just yielded here. One that gave way because it was preempted stays with the preemptor. */
+    /** Queues a G that has just yielded on this M. If it yielded because it was preempted, the preemptor keeps it. */
     void requeue(Goroutine g) {
         if (!reportsNextStop || !reportStop(true)) scheduler.queueYielded(processor, g);
     }

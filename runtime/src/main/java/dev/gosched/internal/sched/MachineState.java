@@ -1,6 +1,9 @@
 package dev.gosched.internal.sched;
 
-/** What an M is doing. The M changes it inside its gate, and so does the holder of a claim on that gate, except as noted. */
+/**
+ * What an M is doing. Only the M, inside its gate, or a thread that has claimed the gate changes the state. The
+ * exception is {@link Machine#resume}, which gives a P to an M that is waiting for one.
+ */
 enum MachineState {
     /** Has no P and no goroutine. It is new, asleep in the idle protocol, or on its way there. */
     IDLE,

@@ -8,7 +8,9 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 
-/** A scheduler's Ms. Starts them on demand, up to the limit. When none can be started, work waits for one to come free. */
+/**
+ * A scheduler's Ms, which start on demand up to a limit. When none can be started, work waits for an M to come free.
+ */
 final class Machines {
     private final int limit;
     private final Set<Machine> live = ConcurrentHashMap.newKeySet();
@@ -32,12 +34,12 @@ final class Machines {
         return ServiceThreads.canStart() ? limit - count.get() : 0;
     }
 
-    /** Starts an M that holds the P. Only one thread at a time gets here, as the sole spinner. */
+    /** Starts an M that holds the P. The idle protocol lets only one thread at a time call this. */
     boolean start(Scheduler scheduler, Processor p) {
         if (startable() <= 0) return false;
         count.incrementAndGet();
         boolean started = false;
-        Carrier.pin(); // the caller is inside its gate
+        Carrier.pin(); // the caller is inside its gate, so it must not unmount
         try {
             started = ServiceThreads.tryStart(new Machine(scheduler, nextNumber.getAndIncrement(), p));
         } catch (VirtualMachineError noRoom) {

@@ -2,7 +2,7 @@ package dev.gosched.internal.sched;
 
 import java.util.concurrent.locks.LockSupport;
 
-/** Wakes goroutines that wait for sockets. The default knows of none. */
+/** Wakes goroutines that wait for sockets. {@link #NONE} does nothing, and leaves them to the JDK's pollers. */
 public interface Poller {
     Poller NONE = new Poller() {};
 
@@ -15,7 +15,7 @@ public interface Poller {
         return new Session(thread);
     }
 
-    /** One platform thread's part in polling. Only {@link #alert} is for other threads. */
+    /** One platform thread's state for polling. Other threads may call only {@link #alert}. */
     class Session {
         protected final Thread thread;
 

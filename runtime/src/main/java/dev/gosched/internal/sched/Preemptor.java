@@ -3,7 +3,7 @@ package dev.gosched.internal.sched;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Takes Ps away from goroutines, and keeps those goroutines until they may go on. The default never does. */
+/** Takes Ps away from goroutines, and keeps those goroutines until they may continue. {@link #NONE} never preempts. */
 public interface Preemptor {
     Preemptor NONE = new Preemptor() {};
 
@@ -23,26 +23,32 @@ public interface Preemptor {
         return false;
     }
 
-    /** A goroutine for the M to run. Null if there is none, or if the P has gone to one that is still on its own M. */
+    /**
+     * Returns a goroutine for the M to run. Returns null if there is none, or if it has passed the M's P to a preempted
+     * goroutine that is still on its own M.
+     */
     default @Nullable Goroutine next(Machine.Entry inside) {
         return null;
     }
 
-    /** Asked of each G from the run queues while the P is told to {@link Processor#SCREEN}. True if it has taken the G. */
+    /**
+     * Called for each dequeued G while {@link Processor#SCREEN} is set. Returns true if it has put the G in its
+     * backlog.
+     */
     default boolean defers(Goroutine g, Processor p) {
         return false;
     }
 
     /**
-     * The G whose stop it asked to hear of has left that M, or is about to block it.
+     * Called after {@code reportNextStop}, when the M's G has left that M or is about to block it.
      *
-     * @return whether it keeps the G, which it does if that yielded because it was preempted
+     * @return true if the preemptor keeps the G, which it does when the G yielded because it was preempted
      */
     default boolean stopped(Machine m, boolean yielded) {
         return false;
     }
 
-    /** A P has left the idle list; {@code last} if none remains. */
+    /** Called when a P leaves the idle list. {@code last} is true if no idle P remains. */
     default void becameBusy(boolean last) {}
 
     /** Has another thread queue a woken G, for a caller with almost no stack left. False if it has no such thread. */

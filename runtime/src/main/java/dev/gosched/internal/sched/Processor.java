@@ -15,26 +15,30 @@ import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A P: the right to run goroutines, with the queue and timers that go with it. Plain fields belong to the M that
- * holds it, inside its gate; others may read them as hints.
+ * A P: the right to run goroutines, with its own run queue and timers. The queue is a ring of 256 Gs and one slot,
+ * {@code runnext}, that goes first. Only the M that holds the P writes its plain fields, inside its gate, except as
+ * noted. Other threads may read stale values.
  */
 public final class Processor extends Padded {
-    /** Request: a chain of {@code runnext} hand-offs has used up its slice. */
+    /** Request: goroutines that wake one another through {@code runnext} have used up their shared slice. */
     public static final int END_SLICE = 1;
     /** Request: the preemptor's goroutines go next, ahead of the run queues. */
     public static final int SERVE_PREEMPTED = 2;
     /** Request: the number of Ps has shrunk, and this one must stop. */
     public static final int RETIRE = 4;
-    /** Request: its turns are slow, so it should not leave the global queue for 61 of them. */
+    /** Request: its goroutines run long, so take from the global queue now instead of once in 61 slices. */
     public static final int TAKE_GLOBAL_SHARE = 8;
     /** Request: see {@link #requestHelpFor}. */
     static final int HELP = 16;
-    /** Standing request: ask the preemptor before running each G from the run queues. */
+    /** Request that stays set: ask the preemptor before running each G from the run queues. */
     public static final int SCREEN = 32;
-    /** The preemptor's note that groups which are ahead of their share may run here for now. */
+    /** Set by the preemptor while this P may run goroutines of groups that have used more than their share. */
     public static final int ADMIT_ANY = 64;
 
-    /** Whoever has the P changes this: its M, the holder of a claim on that M, or the thread that took it while free. */
+    /**
+     * Changed by the P's M, by a thread that has claimed that M's gate, or by the thread that took the P while it was
+     * free.
+     */
     private enum State {
         /** No M has it. It is on the idle list, or on its way from one holder to the next. */
         FREE,
@@ -51,7 +55,7 @@ public final class Processor extends Padded {
     private static final VarHandle REQUESTS = Handles.field(MethodHandles.lookup(), "requests", int.class);
     private static final VarHandle DISPATCHES = Handles.field(MethodHandles.lookup(), "dispatches", long.class);
 
-    // A prime, so that it falls in step with no pattern of the program's.
+    // A prime, so that it is unlikely to coincide with a cycle in the program.
     private static final int GLOBAL_QUEUE_INTERVAL = 61;
 
     // Reading the clock costs a fifth of a switch, so a P that switches fast reads it less often.
@@ -79,7 +83,7 @@ public final class Processor extends Padded {
 
     private int slicesUntilGlobal;
 
-    /** A time that has passed. */
+    /** The last reading of the clock, by its M or by sysmon. */
     volatile long recentTime;
 
     private int clockStride = 1;
@@ -88,13 +92,13 @@ public final class Processor extends Padded {
     /** Whether a timer was armed that the watcher has not been told of. */
     boolean hasUnannouncedTimer;
 
-    /** Published by the request for help. */
+    /** The arguments of {@link #requestHelpFor}, which setting HELP publishes. */
     @Nullable
-    Processor needy;
+    Processor toHelp;
 
     int helpCount;
 
-    /** When sysmon last looked at it or an M acquired it, and its count of dispatches then. Hints. */
+    /** When sysmon last sampled it or an M acquired it. The next field is its count of dispatches at that time. */
     long sampledAt;
 
     private long dispatchesAtSample;
@@ -106,8 +110,8 @@ public final class Processor extends Padded {
     long ended;
     long steals;
 
-    /** Times that a running G has made another runnable. */
-    int handOffs;
+    /** How many times a running G has put another in {@code runnext}. {@link Grain} reads it. */
+    int runnextPushes;
 
     Processor(int id, GlobalRunQueue<Goroutine> overflow, Clock clock) {
         this.id = id;
@@ -124,7 +128,7 @@ public final class Processor extends Padded {
         return owner;
     }
 
-    /** Goroutines run so far, counting each resumption. While it stands still, one G has the P. */
+    /** How many times it has started or resumed a goroutine. While the count stays the same, one G has the P. */
     public long dispatches() {
         return (long) DISPATCHES.getOpaque(this);
     }
@@ -142,7 +146,7 @@ public final class Processor extends Padded {
         return runQueue.size();
     }
 
-    /** The same with {@code runnext}. */
+    /** The length of its ring, plus one if {@code runnext} is filled. */
     public int waiting() {
         return runQueue.size() + (runQueue.hasNext() ? 1 : 0);
     }
@@ -157,7 +161,7 @@ public final class Processor extends Padded {
         return runQueue.steal();
     }
 
-    /** What its queue holds, read while it changes. */
+    /** A snapshot of its queue, which may be inexact because the queue keeps changing. */
     public List<Goroutine> queuedGoroutines() {
         List<Goroutine> queued = new ArrayList<>();
         runQueue.copyTo(queued);
@@ -173,7 +177,7 @@ public final class Processor extends Padded {
         return timers.earliest();
     }
 
-    /** Tells it the time, so that it notices a due timer however seldom it reads the clock. */
+    /** Gives it the current time, so that it notices a due timer even if it rarely reads the clock itself. */
     public void noteTime(long now) {
         recentTime = now;
         sampledAt = now;
@@ -212,7 +216,7 @@ public final class Processor extends Padded {
         state = next;
     }
 
-    /** True if there is a timer to announce. */
+    /** Counts a dispatch. Returns true if the caller must now tell the watcher of a timer that was armed here. */
     boolean countDispatch() {
         dispatches++;
 
@@ -243,9 +247,9 @@ public final class Processor extends Padded {
         REQUESTS.getAndBitwiseOr(this, request);
     }
 
-    /** Asks it to run another P's due timers, and to take so many of that P's goroutines. */
+    /** Asks it to run another P's due timers, and to take up to {@code count} of that P's goroutines. */
     public void requestHelpFor(Processor other, int count) {
-        needy = other;
+        toHelp = other;
         helpCount = count;
         request(HELP);
     }
@@ -261,7 +265,7 @@ public final class Processor extends Padded {
         return slicesUntilGlobal <= 0;
     }
 
-    /** Called when the global queue has had its turn, or had nothing to offer. */
+    /** Restarts the countdown to the next poll of the global queue. */
     void passGlobalQueuesTurn() {
         slicesUntilGlobal = GLOBAL_QUEUE_INTERVAL;
     }

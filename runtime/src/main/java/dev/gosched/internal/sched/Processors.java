@@ -10,7 +10,7 @@ import java.util.List;
 import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantLock;
 
-/** A scheduler's Ps. Their number changes with no pause for those that stay: each P that goes is drained by its holder. */
+/** A scheduler's Ps. Changing their number does not pause the Ps that stay: whoever holds a leaving P drains it. */
 final class Processors {
     private static final long RETIREMENT_POLL_NANOS = 100_000;
 
@@ -57,15 +57,17 @@ final class Processors {
         return active;
     }
 
-    /** Never retired, so it can keep the timers of threads that hold no P. */
+    /** The first P is never retired, so it keeps the timers of threads that hold no P. */
     Processor first() {
         return active.array[0];
     }
 
-    /** Whether any P's own queue holds something; if so asked, leaving aside what the lookout covers. */
-    boolean anyHasWork(boolean besidesLookout) {
+    /**
+     * Whether any P's queue holds a G. With {@code exceptFine}, Ps whose work is fine (see {@link Grain}) do not count.
+     */
+    boolean anyHasWork(boolean exceptFine) {
         for (Processor p : active.array) {
-            if (!p.runQueue.isEmpty() && !(besidesLookout && p.grain.staysTogether())) return true;
+            if (!p.runQueue.isEmpty() && !(exceptFine && p.grain.staysTogether())) return true;
         }
         return false;
     }
@@ -84,7 +86,7 @@ final class Processors {
     }
 
     /**
-     * Returns the old number, once no more than the new number run goroutines.
+     * Changes the number of Ps, waits for any surplus Ps to retire, and returns the old number.
      *
      * @param wanted the number that the program chose, or 0 to follow the CPU limit
      */
@@ -105,7 +107,7 @@ final class Processors {
         return old;
     }
 
-    /** Whether the number should follow the CPU limit, and no longer does. */
+    /** Whether the number of Ps is meant to follow the CPU limit, and differs from it. */
     boolean lagsCpuLimit() {
         return followsCpuLimit && !resizing.isLocked() && Runtime.getRuntime().availableProcessors() != count();
     }
@@ -157,7 +159,7 @@ final class Processors {
         active = new Active(Arrays.copyOf(everMade, count));
     }
 
-    /** Takes a P that the caller has out of service. For want of memory it goes idle, and its next holder tries again. */
+    /** Retires a P that the caller has taken. If memory runs out, the P goes idle and its next holder tries again. */
     void retire(Processor p) {
         for (Goroutine g; (g = p.pollLocal()) != null; ) queues.addGlobally(g, Cause.RETIRED);
         try {

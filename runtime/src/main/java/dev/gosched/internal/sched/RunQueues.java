@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
 
-/** The rules for which queue a runnable goroutine joins, and whom that wakes. Callers are inside their gate, if on an M. */
+/** Decides which queue a runnable goroutine joins, and whether to wake an M. A caller on an M is inside its gate. */
 final class RunQueues {
     // A constant, so that it costs nothing when it is off.
     private static final boolean SHUFFLES = Settings.Source.SYSTEM.choice("gosched.shuffle", "true", "false", false);
@@ -51,19 +51,21 @@ final class RunQueues {
         }
     }
 
-    /** The G that readies another will probably park soon, so the other runs next, while their data is in the cache. */
+    /**
+     * Puts the G in {@code runnext}. Its waker will probably park soon, and their shared data is still in the cache.
+     */
     private void addNext(Processor p, Goroutine g, Cause cause) {
         SchedulerListener listener = this.listener;
         if (listener != null) listener.queued(g, p, true, cause);
         Goroutine displaced = p.runQueue.pushNext(g);
         if (displaced != null && listener != null) listener.queued(displaced, p, false, Cause.DISPLACED);
-        p.handOffs++;
-        // The push fenced after filling runnext, which an M that is giving up also looks at.
-        if (p.grain.staysTogether()) idle.wakeUnlessLookingOut();
+        p.runnextPushes++;
+        // The idle protocol needs a fence between publishing work and waking an M, and pushNext has supplied it.
+        if (p.grain.staysTogether()) idle.wakeUnlessCheckIsPlanned();
         else idle.wake();
     }
 
-    /** True if others were waiting there already. */
+    /** Adds the G to the tail of the P's ring. Returns true if other Gs were already waiting on that P. */
     private boolean addLast(Processor p, Goroutine g, Cause cause) {
         SchedulerListener listener = this.listener;
         if (listener != null) listener.queued(g, p, false, cause);
@@ -80,8 +82,8 @@ final class RunQueues {
     }
 
     /**
-     * A G that yields stays on its P, behind that P's share of the global queue. So yielding takes no shared lock, and
-     * still lets everything else go first.
+     * Queues a G that yielded on its own P, behind that P's share of the global queue, so that the others run first.
+     * While the global queue is empty, this takes no shared lock.
      */
     void addYielded(@Nullable Processor p, Goroutine g, int procs) {
         if (p == null) {
@@ -90,17 +92,17 @@ final class RunQueues {
         }
         moveGlobalShareTo(p, procs);
         if (addLast(p, g, Cause.YIELDED))
-            idle.wake(); // no fence: the others were announced, and the count stays the same
+            idle.wake(); // no fence is needed: the other Gs were announced when they were queued
     }
 
-    /** False if the global queue was empty. */
+    /** Moves the P's share of the global queue to its ring. Returns false if nothing moved. */
     boolean moveGlobalShareTo(Processor p, int procs) {
         int moved = global.moveShareTo(p.runQueue, procs);
         if (listener != null && moved > 0) reportNewest(p, moved, Cause.SHARED);
         return moved > 0;
     }
 
-    /** Moves up to so many of another P's goroutines to the tail of the caller's. */
+    /** Moves up to {@code count} of another P's goroutines to the tail of the caller's ring. */
     void takeOver(Processor p, Processor from, int count) {
         SchedulerListener listener = this.listener;
         Goroutine g;
@@ -130,7 +132,7 @@ final class RunQueues {
         return global.poll();
     }
 
-    /** Tells the listener that a P is about to run a G from the global queue or the backlog, and returns that G. */
+    /** Tells the listener that a P is about to run a G from the global queue or the preemptor, and returns that G. */
     @Nullable
     Goroutine reportTaken(Processor p, @Nullable Goroutine g) {
         SchedulerListener listener = this.listener;

@@ -21,7 +21,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.LongAdder;
 import org.jspecify.annotations.Nullable;
 
-/** One set of Ps and Ms, and the way in for everything outside this package. Its Ms are daemons, and start on demand. */
+/** One set of Ps and Ms, and the entry point to this package. Its Ms are daemon threads that start on demand. */
 public final class Scheduler extends Padded {
     private final Settings settings;
     private final Clock clock;
@@ -36,7 +36,7 @@ public final class Scheduler extends Padded {
     private Preemptor preemptor = Preemptor.NONE;
     private @Nullable Director director;
 
-    // Plain, since it is read at every event. Ms see a change at their next switch.
+    // It is not volatile, because every event reads it. Ms see a change at their next switch.
     private @Nullable SchedulerListener listener;
     private volatile @Nullable SchedulerListener stallListener;
     private volatile @Nullable Runnable onMachineStart;
@@ -47,7 +47,7 @@ public final class Scheduler extends Padded {
     private final LongAdder handOffs = new LongAdder();
     private final LongAdder preemptions = new LongAdder();
 
-    /** It runs nothing until {@link #connect}. */
+    /** Call {@link #connect} before spawning anything. */
     public Scheduler(Settings settings, Clock clock) {
         this.settings = settings;
         this.clock = clock;
@@ -58,7 +58,9 @@ public final class Scheduler extends Padded {
         processors.resize(settings.procs());
     }
 
-    /** Gives it its other parts. The pool is the form in which the JDK hands it virtual threads. */
+    /**
+     * Supplies the parts that other packages implement. The JDK submits this scheduler's virtual threads to the pool.
+     */
     public void connect(ForkJoinPool pool, Poller poller, Preemptor preemptor) {
         this.pool = pool;
         this.poller = poller;
@@ -85,7 +87,7 @@ public final class Scheduler extends Padded {
         return PlainThreads.create(pool(), task);
     }
 
-    /** Queues a G that was waiting, from any thread. It needs no memory. */
+    /** Queues a G that was waiting, from any thread. It works even when the heap is full. */
     public void ready(Goroutine g) {
         try (Machine.Entry inside = Machine.enter()) {
             queues.add(processorOf(inside), g, Cause.WOKEN);
@@ -125,7 +127,7 @@ public final class Scheduler extends Padded {
         idle.release(p);
     }
 
-    /** Wakes an M if there is work that nobody is attending to, as after an M could not be started. */
+    /** Wakes an M if there is work that no M is looking for, as happens after an M could not be started. */
     public void lookForWork() {
         idle.lookAgain();
     }
@@ -146,7 +148,7 @@ public final class Scheduler extends Padded {
             SchedulerListener stalls = stallListener;
             if (stalls != null) stalls.handedOff(m, p, g);
         } catch (OutOfMemoryError | LinkageError notObserved) {
-            // The P matters more than the record of it.
+            // The caller must still pass the P on, so the record is dropped.
         }
     }
 
@@ -176,11 +178,11 @@ public final class Scheduler extends Padded {
             SchedulerListener stalls = stallListener;
             if (stalls != null && unblamed > 0) stalls.preempted(m, g, unblamed);
         } catch (OutOfMemoryError | LinkageError notObserved) {
-            // The caller has a P to pass on, which matters more.
+            // The caller must still pass the P on, so the record is dropped.
         }
     }
 
-    /** The preemptor is about to put a runnable G in its backlog. */
+    /** Records that the preemptor is about to put a runnable G in its backlog. */
     public void deferred(Goroutine g) {
         SchedulerListener all = listener;
         if (all != null) all.queued(g, null, false, Cause.DEFERRED);
@@ -194,18 +196,18 @@ public final class Scheduler extends Padded {
 
     void machineEnded(Machine m) {
         machines.ended(m);
-        idle.lookAgain(); // work may have found no M to be had just now
+        idle.lookAgain(); // work may be waiting because the limit on Ms had been reached
     }
 
     /** There is one listener at a time; null removes it. */
     public void setListener(@Nullable SchedulerListener listener) {
-        VarHandle.releaseFence(); // Ms read the listener plainly, and must find it fully made
+        VarHandle.releaseFence(); // Ms read the field without a barrier, and must see a fully built listener
         this.listener = listener;
         queues.setListener(listener);
         VarHandle.fullFence();
     }
 
-    /** This one hears only of hand-offs and preemptions, so it costs a switch nothing. */
+    /** Sets a second listener, which hears only of hand-offs and preemptions and so does not slow a switch. */
     public void setStallListener(SchedulerListener listener) {
         stallListener = listener;
     }
@@ -221,7 +223,7 @@ public final class Scheduler extends Padded {
         return processors.count();
     }
 
-    /** Returns the old number. From now on the number no longer follows the CPU limit. */
+    /** Sets the number of Ps, which then no longer follows the CPU limit. Returns the old number. */
     public int setProcs(int procs) {
         if (procs < 1 || procs > Settings.MAX_PROCS) {
             throw new IllegalArgumentException(
@@ -237,7 +239,7 @@ public final class Scheduler extends Padded {
             ServiceThreads.tryStart(ServiceThreads.create("gosched-resizer", processors::followCpuLimit));
     }
 
-    /** Gives back the memory of a burst of timers that is over. */
+    /** Shrinks timer heaps that have become mostly empty. */
     public void trimTimers() {
         for (Processor p : processors.active().array()) p.timers.trim();
     }
@@ -249,7 +251,7 @@ public final class Scheduler extends Padded {
         return processors.inService();
     }
 
-    /** Retired ones too. */
+    /** All Ps, including retired ones. */
     public List<Processor> processorsEverMade() {
         return processors.everMade();
     }
@@ -280,7 +282,7 @@ public final class Scheduler extends Padded {
         return queues.pollGlobal();
     }
 
-    /** Whether something needs an M. If every P is idle, that means that no M could be started. */
+    /** Whether work or a timer needs an M. If this is true while every P is idle, no M could be started. */
     public boolean needsMachine() {
         return hasWork(false) || (!idle.hasIdleWorker() && processors.nextTimer() != NEVER);
     }
@@ -290,9 +292,9 @@ public final class Scheduler extends Padded {
         return machines.count() == 0 && idleProcs() >= procs() && goroutineCount() == 0 && !needsMachine();
     }
 
-    private boolean hasWork(boolean besidesLookout) {
-        // The global queue first: a share is in its ring before it has left there.
-        return queues.globalSize() > 0 || preemptor.hasWork() || processors.anyHasWork(besidesLookout);
+    private boolean hasWork(boolean exceptFine) {
+        // Read the global queue first: Gs that move from it to a ring appear in the ring before its size drops.
+        return queues.globalSize() > 0 || preemptor.hasWork() || processors.anyHasWork(exceptFine);
     }
 
     /** Goroutines started so far. */
@@ -317,7 +319,7 @@ public final class Scheduler extends Padded {
         endedWithoutP.decrement();
     }
 
-    /** What the run queues hold, read while they change. A G can be there twice. */
+    /** A snapshot of the run queues. They change meanwhile, so a G can appear twice. */
     public List<Goroutine> queuedGoroutines() {
         List<Goroutine> queued = new ArrayList<>();
         for (Processor p : processors.everMade()) queued.addAll(p.queuedGoroutines());
@@ -377,7 +379,7 @@ public final class Scheduler extends Padded {
         return clock.after(nanos);
     }
 
-    // Its parts, which the classes of this package take when they are made
+    // Parts that the other classes of this package fetch in their constructors
 
     ForkJoinPool pool() {
         return Objects.requireNonNull(pool);
@@ -428,7 +430,7 @@ public final class Scheduler extends Padded {
         }
     }
 
-    /** Whether spinning for a lock could pay: its holder may be running, and the caller keeps nothing waiting on its P. */
+    /** Whether spinning for a lock is worthwhile: its holder may be running, and no G waits for the caller's P. */
     boolean canSpinOn(Processor p) {
         return processors.count() - idle.idleProcessors() - idle.spinningWorkers() > 1 && p.runQueue.isEmpty();
     }
@@ -436,8 +438,8 @@ public final class Scheduler extends Padded {
     /** What the idle protocol needs to know of the scheduler. */
     private final class IdleHost implements IdleProtocol.Host<Processor> {
         @Override
-        public boolean hasWork(boolean besidesLookout) {
-            return Scheduler.this.hasWork(besidesLookout);
+        public boolean hasWork(boolean exceptFine) {
+            return Scheduler.this.hasWork(exceptFine);
         }
 
         @Override

@@ -12,14 +12,14 @@ public interface SchedulerListener {
         SPAWNED,
         WOKEN,
         YIELDED,
-        /** Another took {@code runnext}. */
+        /** Another G took its place in {@code runnext}. */
         DISPLACED,
         /** Its P's ring was full. */
         OVERFLOWED,
-        /** A P took it from the global queue. It must be reported, or a trace would put the G in the wrong queue. */
+        /** A P took it from the global queue or from the preemptor. */
         SHARED,
         STOLEN,
-        /** The chain of hand-offs that it was part of ran out of time. */
+        /** It was in {@code runnext} when the slice that it would have inherited ended. */
         SLICE_ENDED,
         /** Its P went out of service. */
         RETIRED,
@@ -31,14 +31,12 @@ public interface SchedulerListener {
     enum Stop {
         PARKED,
         YIELDED,
-        /** It was preempted, and gave way at a channel operation. */
+        /** It was preempted, and yielded at a channel operation, select or spawn. */
         PREEMPTED,
         ENDED
     }
 
-    /**
-     * The G is in a P's {@code runnext}, if first, or its ring; or in the global queue if the P is null.
-     */
+    /** The G has joined the P's {@code runnext} if {@code first}, or else its ring. A null P means the global queue. */
     default void queued(Goroutine g, @Nullable Processor p, boolean first, Cause cause) {}
 
     /** Comes before each stolen G is reported as queued. */
@@ -53,7 +51,7 @@ public interface SchedulerListener {
 
     default void released(Machine m, Processor p) {}
 
-    /** The M is blocked, or about to be, and has lost its P. The G is null if it is blocked between two. */
+    /** The M is blocked, or about to be, and has lost its P. The G is null if the M blocked between goroutines. */
     default void handedOff(Machine m, Processor p, @Nullable Goroutine g) {}
 
     /** The G has run for too long. Its M has lost its P. */

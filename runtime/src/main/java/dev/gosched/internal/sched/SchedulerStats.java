@@ -7,8 +7,8 @@ package dev.gosched.internal.sched;
  * @param globalQueue includes the backlog
  * @param oldestWait for how many nanoseconds the oldest runnable goroutine has been waiting
  * @param hogs preempted goroutines that are waiting for a P
- * @param frozen how many of those are stopped on their Ms
- * @param timesFrozen how many preemptions have led to that
+ * @param frozen how many of the preempted are frozen on their Ms
+ * @param timesFrozen how many preemptions have frozen a goroutine
  * @param freezes whether a preempted goroutine is stopped, or only loses its P
  */
 public record SchedulerStats(

@@ -42,13 +42,15 @@ public record Settings(
                 source.number("gosched.maxThreads", Integer.MAX_VALUE, DEFAULT_MAX_THREADS),
                 source.nanos("gosched.slice", DEFAULT_SLICE),
                 source.nanos("gosched.idleTimeout", DEFAULT_IDLE_TIMEOUT),
-                // Only an agent that is there from the start can follow single frames, and it expects the JDK's.
+                // A native agent that is loaded at start-up can track single frames, and expects the JDK's own switch.
                 source.choice("gosched.switch", "direct", "park", true) && !Launch.hasNativeAgent(""),
                 source.choice("gosched.preempt", "freeze", "detach", true),
                 source.choice("gosched.sysmon", "true", "false", true));
     }
 
-    /** Named texts, read as typed values. Case and surrounding space do not matter, and a blank value is unset. */
+    /**
+     * Reads named settings as typed values. Case and surrounding space are ignored, and a blank value counts as unset.
+     */
     public interface Source {
         Source SYSTEM = new Source() {
             @Override
@@ -67,7 +69,7 @@ public record Settings(
                 int value = Integer.parseInt(text);
                 if (value >= 1 && value <= max) return value;
             } catch (NumberFormatException notANumber) {
-                // refused below
+                // The exception below covers this case too.
             }
             throw invalid(name, "a whole number from 1 to " + max);
         }

@@ -7,8 +7,8 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
 
 /**
- * Ties a G to its M, by pinning its thread. When the G waits, its M hands the P off and sleeps. When it needs one again, it
- * joins the global queue, and whichever M finds it there passes its own P over.
+ * Locks a G to its M, like Go's {@code LockOSThread}, by pinning its thread. When the G waits, its M hands the P off
+ * and sleeps. When the G needs a P again, it joins the global queue, and the M that dequeues it passes its own P over.
  */
 public final class ThreadLock {
     // At the limit on Ms, a P can fall idle with no M to find the G.
@@ -48,7 +48,7 @@ public final class ThreadLock {
         if (lock != null && --lock.holds == 0) lock.untie();
     }
 
-    /** The G has ended while locked. */
+    /** Called when the G ends while locked. Its M then ends too. */
     void abandon() {
         machine.mustEnd = true;
         untie();
@@ -61,7 +61,7 @@ public final class ThreadLock {
 
     /** Gives up the P, if the M has one, and waits for another. A preempted G is left to the freezer. */
     void yieldNow() {
-        boolean interrupted = Thread.interrupted(); // or the M could not sleep
+        boolean interrupted = Thread.interrupted(); // a set interrupt status would keep the M from sleeping
         try (Machine.Entry _ = Machine.enter()) {
             if (machine.isPreempted()) return;
             Processor p = machine.stepAside();
@@ -84,7 +84,7 @@ public final class ThreadLock {
         }
     }
 
-    /** For an M that has found the G in a queue. False if the G wants no P. */
+    /** Takes the P of the M that has dequeued the G. Returns false if the G is not waiting for a P. */
     boolean receiveProcessorFrom(Machine.Entry finder) {
         if (!wantsProcessor.getAndSet(false)) return false;
         machine.resume(finder.giveUpProcessor(), fiber.goroutine());

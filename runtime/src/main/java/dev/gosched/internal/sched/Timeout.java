@@ -2,11 +2,11 @@ package dev.gosched.internal.sched;
 
 import dev.gosched.internal.queue.TimerHeap;
 
-/** The scheduler's timer: something to do at a time, kept by the P that armed it. One thread at a time may arm or disarm it. */
+/** A timer, kept by the P that armed it. Only one thread at a time may arm or disarm it. */
 public abstract class Timeout extends TimerHeap.Entry {
     private static final long RETRY_NANOS = 50_000_000;
 
-    /** For one that finds no memory as it fires: tries again soon, and lets the M go on. */
+    /** Arms it again for a little later. Call this if {@code fire} runs out of memory, so that the M is not held up. */
     protected final void postpone(Scheduler scheduler) {
         arm(scheduler, scheduler.after(RETRY_NANOS));
     }
@@ -17,8 +17,8 @@ public abstract class Timeout extends TimerHeap.Entry {
     }
 
     /**
-     * The same, for a caller that parks next. Its M may well go idle and watch the timer itself, so no other is woken
-     * until it is known not to.
+     * Like {@link #arm}, for a caller that parks next. Its M will often go idle and wait for the timer itself, so the
+     * watcher is told only if that M runs another G instead.
      */
     public final void armBeforeParking(Scheduler scheduler, long deadline) {
         scheduler.arm(this, deadline, true);

@@ -11,17 +11,18 @@ import org.jspecify.annotations.Nullable;
 final class WorkFinder {
     // A G that has woken another often parks within this time, and the other is then best run where it is.
     private static final long RUNNEXT_GRACE_NANOS = 600;
-    // An M spins for work for between these times. The longest is about what it costs to sleep and be woken.
+    // The bounds of an M's spinning time. The longest is about what it costs to sleep and be woken.
     private static final long MIN_SPIN_NANOS = 4_000;
     private static final long MAX_SPIN_NANOS = 100_000;
-    // With no P busy, work can come only from threads that may need this core.
-    private static final long MAX_LONELY_SPIN_NANOS = 10_000;
-    // How long a thief puts off stealing from a P whose grain it does not know yet.
-    private static final long MAX_DOUBT_NANOS = 10_000;
+    // The limit when no other P is busy with work to steal. Work then comes from threads that may need this core.
+    private static final long MAX_ALL_IDLE_SPIN_NANOS = 10_000;
+    // How long a thief waits for a verdict on a P's work (see Grain) before it steals regardless.
+    private static final long MAX_GRAIN_WAIT_NANOS = 10_000;
     private static final int CORES = Runtime.getRuntime().availableProcessors();
     private static final int PAUSES_BETWEEN_LOOKS = 4;
-    private static final long MIN_LOOKOUT_NANOS = 50_000;
-    private static final long MAX_LOOKOUT_NANOS = 1_000_000;
+    // The bounds of the interval at which the watcher checks Ps whose work is fine.
+    private static final long MIN_CHECK_NANOS = 50_000;
+    private static final long MAX_CHECK_NANOS = 1_000_000;
     // Few enough that the woken Gs are still in the cache when they run.
     private static final int TIMER_BATCH = 64;
 
@@ -33,11 +34,11 @@ final class WorkFinder {
     private final RunQueues queues;
     private final Processors processors;
     private final Preemptor preemptor;
-    private long lookoutInterval = MIN_LOOKOUT_NANOS;
+    private long checkInterval = MIN_CHECK_NANOS;
     private long spinNanos = MIN_SPIN_NANOS;
     private long gaveUpAt;
     private boolean mayGetWork;
-    private boolean isUndecided;
+    private boolean awaitsGrain;
 
     WorkFinder(Machine.Entry inside, IdleProtocol.Worker<Processor> worker) {
         this.inside = inside;
@@ -50,7 +51,7 @@ final class WorkFinder {
         this.preemptor = scheduler.preemptor();
     }
 
-    /** Null if there is nothing to run, or the M no longer has a P. */
+    /** Returns the next G to run, or null if there is none or the M no longer has a P. */
     @Nullable
     Goroutine findRunnable() {
         Processor p = m.processor();
@@ -84,10 +85,10 @@ final class WorkFinder {
         Goroutine chained = p.take(Processor.END_SLICE) ? p.runQueue.pollNext() : null;
         if (chained != null) queues.addGlobally(chained, Cause.SLICE_ENDED);
         if (p.take(Processor.TAKE_GLOBAL_SHARE)) queues.moveGlobalShareTo(p, processors.count());
-        Processor needy = p.take(Processor.HELP) ? p.needy : null;
-        if (needy != null) {
-            queues.takeOver(p, needy, p.helpCount);
-            runTimers(p, needy, p.readClock());
+        Processor toHelp = p.take(Processor.HELP) ? p.toHelp : null;
+        if (toHelp != null) {
+            queues.takeOver(p, toHelp, p.helpCount);
+            runTimers(p, toHelp, p.readClock());
         }
         return holds(p) && p.take(Processor.SERVE_PREEMPTED) ? pollPreemptor(p) : null;
     }
@@ -123,7 +124,7 @@ final class WorkFinder {
         return null;
     }
 
-    /** Runs some of a P's due timers: at least one, so that a full queue starves none. */
+    /** Runs a batch of the owner's due timers. It runs at least one, so that a long run queue cannot starve them. */
     private void runTimers(Processor p, Processor owner, long now) {
         TimerHeap.Entry timer;
         int budget = Math.max(1, TIMER_BATCH - p.queued());
@@ -132,7 +133,7 @@ final class WorkFinder {
 
     // Stealing
 
-    /** Spins for work. It keeps on for longer if that would have spared it its last sleep. */
+    /** Visits the other Ps in random order until it finds a G or {@code spinNanos}, at most, have passed. */
     private @Nullable Goroutine steal(Processor p) {
         Processors.Active all = processors.active();
         int procs = all.array().length;
@@ -140,22 +141,22 @@ final class WorkFinder {
         long start = scheduler.now();
         for (long now = start; ; now = scheduler.now()) {
             mayGetWork = false;
-            isUndecided = false;
+            awaitsGrain = false;
             int random = m.random(Integer.MAX_VALUE);
             for (int step = 0; step < procs; step++) {
                 Processor victim = all.array()[all.order().visit(random, step)];
-                Goroutine g = victim == p ? null : stealFrom(victim, p, now, now - start < MAX_DOUBT_NANOS);
+                Goroutine g = victim == p ? null : stealFrom(victim, p, now, now - start < MAX_GRAIN_WAIT_NANOS);
                 if (g != null || !holds(p)) return g;
             }
             Goroutine g = takeGlobalShare(p);
-            if (g == null && now - start > MAX_LONELY_SPIN_NANOS) g = pollSockets(p);
+            if (g == null && now - start > MAX_ALL_IDLE_SPIN_NANOS) g = pollSockets(p);
             if (g != null) return g;
             long patience = preemptor.hasWork()
                     ? 0
                     : procs > CORES
                             ? MIN_SPIN_NANOS
-                            : mayGetWork ? spinNanos : Math.min(spinNanos, MAX_LONELY_SPIN_NANOS);
-            if ((now - start >= patience && !isUndecided) || p.hasRequests() || p.nextTimer() <= now) {
+                            : mayGetWork ? spinNanos : Math.min(spinNanos, MAX_ALL_IDLE_SPIN_NANOS);
+            if ((now - start >= patience && !awaitsGrain) || p.hasRequests() || p.nextTimer() <= now) {
                 gaveUpAt = now;
                 return runAnyDueTimers(all, p);
             }
@@ -163,10 +164,13 @@ final class WorkFinder {
         }
     }
 
-    /** The M has been woken. Spinning for sockets would only take CPU time from their peers. */
+    /**
+     * Doubles the spinning time if the M was woken soon after it gave up, and halves it otherwise. A wake-up for
+     * sockets halves it too, since spinning would take CPU time from the processes at their other ends.
+     */
     void woke(boolean forSockets) {
         boolean tooSoon =
-                !forSockets && scheduler.now() - gaveUpAt < 2 * MAX_SPIN_NANOS && lookoutInterval == MIN_LOOKOUT_NANOS;
+                !forSockets && scheduler.now() - gaveUpAt < 2 * MAX_SPIN_NANOS && checkInterval == MIN_CHECK_NANOS;
         spinNanos = Math.clamp(tooSoon ? 2 * spinNanos : spinNanos / 2, MIN_SPIN_NANOS, MAX_SPIN_NANOS);
     }
 
@@ -176,23 +180,23 @@ final class WorkFinder {
         return g;
     }
 
-    private @Nullable Goroutine stealFrom(Processor victim, Processor p, long now, boolean mayDoubt) {
-        Goroutine g = takeFrom(victim, p, now, mayDoubt);
+    private @Nullable Goroutine stealFrom(Processor victim, Processor p, long now, boolean mayWaitForGrain) {
+        Goroutine g = takeFrom(victim, p, now, mayWaitForGrain);
         if (g == null) return null;
-        if (!victim.grain.isFine()) lookoutInterval = MIN_LOOKOUT_NANOS;
+        if (!victim.grain.isFine()) checkInterval = MIN_CHECK_NANOS;
         p.steals++;
         queues.reportSteal(p, victim, g);
         return p.inNewSlice(g);
     }
 
     /** Takes half of the victim's ring, or else its {@code runnext}, unless its goroutines are better left together. */
-    private @Nullable Goroutine takeFrom(Processor victim, Processor p, long now, boolean mayDoubt) {
+    private @Nullable Goroutine takeFrom(Processor victim, Processor p, long now, boolean mayWaitForGrain) {
         Machine owner = victim.owner();
         Grain grain = victim.grain;
         if (owner != null) {
-            if (grain.isDueALook(now)) grain.look(now, owner, owner.gateEntries(), victim.handOffs);
-            if (mayDoubt && !grain.isKnown(now)) {
-                isUndecided |= victim.waiting() > 0 || !preemptor.hasWork();
+            if (grain.isDueALook(now)) grain.look(now, owner, owner.gateEntries(), victim.runnextPushes);
+            if (mayWaitForGrain && !grain.isKnown(now)) {
+                awaitsGrain |= victim.waiting() > 0 || !preemptor.hasWork();
                 return null;
             }
             if (grain.staysTogether()) return grain.isOverdue(now) ? p.runQueue.stealHalfFrom(victim.runQueue) : null;
@@ -205,14 +209,14 @@ final class WorkFinder {
         return victim.dispatches() == dispatches ? victim.runQueue.pollNext() : null;
     }
 
-    /** When to look at the Ps with fine work again, or NEVER if there is none. */
-    long nextLookout() {
+    /** When the watcher should next check the Ps whose work is fine, or NEVER if there are none. */
+    long nextCheck() {
         if (!processors.anyIsFine()) {
-            lookoutInterval = MIN_LOOKOUT_NANOS;
+            checkInterval = MIN_CHECK_NANOS;
             return NEVER;
         }
-        long interval = lookoutInterval;
-        lookoutInterval = Math.min(2 * interval, MAX_LOOKOUT_NANOS);
+        long interval = checkInterval;
+        checkInterval = Math.min(2 * interval, MAX_CHECK_NANOS);
         return scheduler.after(interval);
     }
 }

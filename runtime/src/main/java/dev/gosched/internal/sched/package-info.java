@@ -1,4 +1,4 @@
-/** G, M and P, and the search for work. {@link dev.gosched.internal.sched.Scheduler} is the way in. */
+/** G, M and P, and the search for work. {@link dev.gosched.internal.sched.Scheduler} is the entry point. */
 @NullMarked
 package dev.gosched.internal.sched;
 

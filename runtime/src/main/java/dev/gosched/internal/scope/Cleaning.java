@@ -4,7 +4,7 @@ import dev.gosched.internal.jvm.ServiceThreads;
 import java.lang.ref.Cleaner;
 import org.jspecify.annotations.Nullable;
 
-/** The one cleaner of gosched's. Its thread is a service thread, so it is not taken for one that could end a deadlock. */
+/** gosched's only cleaner. It runs on a service thread, which deadlock detection knows cannot wake the program. */
 public final class Cleaning {
     private static volatile @Nullable Cleaner cleaner;
 

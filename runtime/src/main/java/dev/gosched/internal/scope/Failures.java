@@ -3,7 +3,7 @@ package dev.gosched.internal.scope;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
-/** The failures of several goroutines, gathered for one thrower: the first, with the others suppressed in it. */
+/** Collects the failures of several goroutines into one to throw: the first, with the others suppressed in it. */
 public final class Failures {
     // Later failures are only counted, so that a storm of them cannot fill the heap.
     private static final int MAX_SUPPRESSED = 100;
@@ -30,7 +30,7 @@ public final class Failures {
         return first;
     }
 
-    /** Returns what could not be kept. */
+    /** Records the failure. Returns it if it could not be recorded, and null otherwise. */
     private synchronized @Nullable Throwable keep(Throwable failure) {
         Throwable earlier = first;
         if (failure == earlier) return null;

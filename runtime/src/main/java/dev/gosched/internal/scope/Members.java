@@ -16,7 +16,7 @@ final class Members extends WaitLock {
     /** One goroutine's place. Its fields are guarded by the list that it belongs to. */
     static final class Member extends Ring.Node {
         private final Thread thread;
-        // Null before it starts and after it ends. It may belong to a list and yet be hidden from it.
+        // Null before the goroutine starts and after it ends. It stays set while the member is hidden.
         private volatile @Nullable Members list;
 
         Member(Thread thread) {
@@ -31,7 +31,7 @@ final class Members extends WaitLock {
             own.unlock();
         }
 
-        /** A hidden goroutine is not kept reachable by its scope, and is passed over by a cancellation. */
+        /** Takes the member out of the ring for a leak check, or puts it back. A cancellation skips a hidden member. */
         void setHidden(boolean hidden) {
             Members own = lockOwnList();
             if (own == null) return;
@@ -66,7 +66,7 @@ final class Members extends WaitLock {
         return open;
     }
 
-    /** Takes no more members, and interrupts each that it has after moving it to the heir, which is never closed. */
+    /** Refuses new members, then moves each current one to the heir, which is never closed, and interrupts it. */
     void close(Members heir) {
         while (true) {
             lockWithoutYielding();

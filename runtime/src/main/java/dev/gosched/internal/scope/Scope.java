@@ -12,10 +12,11 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 
 /**
- * Goroutines that are cancelled together and whose failures go to one place. A G passes its scope on to those it spawns.
+ * Goroutines that are cancelled together and whose failures go to one place. A G passes its scope on to those it
+ * spawns.
  *
- * <p>A scope lists a G only once it has started, so spawning writes nothing shared: one that has not started finds out
- * about a cancellation when it does. The lists are also what keeps a parked thread alive and shows it in thread dumps.
+ * <p>A scope lists a G only once it has started, so spawning writes to no shared memory. A G checks for cancellation as
+ * it starts. The lists also keep parked threads reachable, and show them in thread dumps.
  */
 public class Scope {
     private static final int STRIPES =
@@ -23,7 +24,7 @@ public class Scope {
 
     private static final Set<Scope> OPEN = ConcurrentHashMap.newKeySet();
 
-    /** Of goroutines that belong to nothing. It also lists those of cancelled scopes. */
+    /** The scope of goroutines that have no other. The goroutines of cancelled scopes move to its lists. */
     public static final Scope ROOT = new Scope();
 
     static final ThreadListing THREADS =
@@ -72,7 +73,8 @@ public class Scope {
 
     /** Interrupts every goroutine of the scope, once; those that start later start interrupted. */
     protected final void cancel() {
-        cancelled = true; // before the lists are read: a goroutine makes its list and then reads this
+        // Set before reading the lists, since a starting goroutine creates its list and then reads this.
+        cancelled = true;
         for (int i = 0; i < STRIPES; i++) {
             Members list = stripes.get(i);
             if (list != null) list.close(ROOT.localList());
@@ -88,14 +90,14 @@ public class Scope {
         Thread.currentThread().interrupt();
     }
 
-    /** Stops the lists from keeping this scope reachable, or undoes that. */
+    /** Removes this scope from the set that keeps it reachable, for a leak check, or puts it back. */
     public final void setHidden(boolean hidden) {
         if (hidden) OPEN.remove(this);
         else OPEN.add(this);
         if (!hidden && cancelled) cancel();
     }
 
-    /** The same for a goroutine. A cancellation that passed it over meanwhile is delivered when it comes back. */
+    /** Hides or restores one goroutine. If its scope was cancelled meanwhile, it is interrupted when it is restored. */
     public static void setHidden(Goroutine g, boolean hidden) {
         if (!(g instanceof ScopedGoroutine scoped) || scoped.member == null) return;
         scoped.member.setHidden(hidden);

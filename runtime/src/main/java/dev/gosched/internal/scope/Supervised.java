@@ -3,13 +3,13 @@ package dev.gosched.internal.scope;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The code of a goroutine that somebody counts. It hears of the goroutine's end even if it never ran, as when a task is
- * cancelled early or a propagate operator fails.
+ * A goroutine body that must be told when the goroutine ends, even if the body never ran. That happens when a task is
+ * cancelled early, or a propagate operator fails.
  */
 public interface Supervised {
     /** Called with the goroutine's thread, before that starts. It must not block or fail. */
     default void prepare(Thread thread) {}
 
-    /** Called once. The failure, if any, is now the callee's to deal with. */
+    /** Called once. The implementation becomes responsible for reporting the failure, if there is one. */
     void ended(@Nullable Throwable failure);
 }

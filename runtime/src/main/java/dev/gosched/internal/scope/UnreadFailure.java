@@ -11,8 +11,8 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A failure that nobody has read yet. It goes to the uncaught-exception handler once nobody can: when its holder
- * has been collected, or the JVM exits and the program's shutdown hooks, which may still read it, have ended.
+ * A failure that nobody has read yet. It goes to the uncaught-exception handler once it can no longer be read: when its
+ * holder has been collected, or when the JVM exits and the program's shutdown hooks have ended.
  */
 public final class UnreadFailure implements Runnable {
     private static final Set<UnreadFailure> ALL = ConcurrentHashMap.newKeySet();

@@ -1,6 +1,6 @@
 package dev.gosched.internal.scope;
 
-/** A body of ours around the user's code. It lets observers tell goroutines apart by what they really run. */
+/** Our wrapper around the user's code. Observers unwrap it to show what a goroutine really runs. */
 public interface Wrapper {
     Object wrapped();
 

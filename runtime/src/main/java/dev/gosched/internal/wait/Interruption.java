@@ -4,14 +4,14 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 
 /**
- * An interrupt that is meant for one call, and is taken back when that call ends. A thread has only one interrupt status,
- * so it is set again if it also stands for something else: an enclosing call, or the cancellation of the whole goroutine.
+ * An interrupt that applies to one call, and is cleared when that call ends. A thread has only one interrupt status, so
+ * the status stays set if an enclosing call was interrupted too, or the whole goroutine was cancelled.
  */
 public final class Interruption {
     /** The threads that are in an interrupted call. */
     private static final Map<Thread, Claims> INTERRUPTED = new ConcurrentHashMap<>();
 
-    /** Why a thread's status is set: for so many nested calls, and perhaps for good. */
+    /** Why a thread's status is set: the number of interrupted calls, and whether it must stay set after they end. */
     private record Claims(int calls, boolean lasting) {
         Claims plus(Claims other) {
             return new Claims(calls + other.calls, lasting);
@@ -20,14 +20,14 @@ public final class Interruption {
 
     private final Thread thread = Thread.currentThread();
 
-    // Shared with interruptForGood, which only goroutines get. The monitor of a platform thread may be in the user's
-    // hands.
+    // A virtual thread locks itself, as interruptForGood does. A platform thread does not, since user code may hold its
+    // monitor.
     private final Object lock = thread.isVirtual() ? thread : this;
 
     private boolean fired;
     private boolean ended;
 
-    /** Interrupts a goroutine so that no call that is ending takes the interrupt back. */
+    /** Interrupts a goroutine permanently: the end of an interrupted call will not clear the status. */
     public static void interruptForGood(Thread goroutine) {
         synchronized (goroutine) {
             Claims claims = INTERRUPTED.get(goroutine);

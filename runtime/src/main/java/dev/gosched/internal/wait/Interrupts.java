@@ -16,14 +16,14 @@ public final class Interrupts {
 
     private Interrupts() {}
 
-    /** For a blocked operation that an interrupt ended. The interrupt status stays set. */
+    /** The exception for a blocked operation that was interrupted. The interrupt status stays set. */
     public static CancellationException during(WaitReason reason) {
         return new CancellationException("interrupted in " + reason);
     }
 
     /**
-     * Whether a failure is, or wraps, one of the ways in which gosched and the JDK report an interrupt, and so can be
-     * dropped. It cannot if another failure is suppressed in it, such as that of a resource closed on the way out.
+     * Whether a failure only reports an interrupt, directly or through its cause, and so can be dropped. The answer is
+     * false if a real failure is suppressed in it, such as one from closing a resource.
      */
     public static boolean caused(Throwable failure) {
         return caused(failure, MAX_DEPTH);
@@ -49,7 +49,9 @@ public final class Interrupts {
         return Thread.currentThread().isInterrupted();
     }
 
-    /** An interrupt closes the socket or channel that its thread waits on, and this is what other users of it see. */
+    /**
+     * An interrupt closes the socket or channel that its thread waits on. Its other users then get these exceptions.
+     */
     private static boolean reportsClosing(Throwable failure) {
         return failure instanceof ClosedChannelException
                 || (failure instanceof SocketException

@@ -7,11 +7,13 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Which locks threads wait for, and who holds them. It is all read while they run, so it is only a hint. */
+/**
+ * Finds which locks threads wait for, and who holds them. The threads keep running, so an answer may be out of date.
+ */
 public final class Locks {
     private Locks() {}
 
-    /** The lock with an owner that the thread is parked for: one of the JDK's, or an {@link OwnedLock}. */
+    /** The lock that the thread is parked for, if it is an {@link OwnedLock} or one of the JDK's that has an owner. */
     public static @Nullable Object parkedFor(Thread thread) {
         if (LockSupport.getBlocker(thread) instanceof AbstractOwnableSynchronizer lock) return lock;
         Fiber fiber = Fiber.of(thread);

@@ -13,18 +13,21 @@ import dev.gosched.internal.sched.Machine;
  */
 @SuppressWarnings("MustBeClosedChecker") // unlock closes the entry
 public class WaitLock extends SpinLock {
-    /** Every primitive has a lock, so this is where each says that the JVM cannot run it. */
+    /** Every primitive creates a lock, so checking the JVM here gives them all the same clear error. */
     public WaitLock() {
         Requirements.check();
     }
 
-    /** Begins an operation. A goroutine gives way here if it has been asked to, and a full stack overflows here. */
+    /**
+     * Locks at the start of an operation. A stack that is nearly full overflows here, and a G that has lost its P
+     * yields.
+     */
     public final void lock() {
         StackRoom.check();
         lockToFinish();
     }
 
-    /** The same for a step that must not fail, such as leaving a queue or unlocking, in room that was checked before. */
+    /** Locks with no stack check, for a step that must not fail, such as leaving a queue or unlocking a mutex. */
     public final void lockToFinish() {
         Machine.enterOrYield();
         acquire();
@@ -40,14 +43,14 @@ public class WaitLock extends SpinLock {
         Machine.exit();
     }
 
-    /** A mark for taking several locks at once, which no other running thread has. The caller is inside its gate. */
+    /** A rank for {@link #acquireAs} that no other running thread has. The caller is inside its gate. */
     public static int rankOfCaller() {
         return 1 + (int) (Carrier.current().threadId() % (ANONYMOUS - 1));
     }
 
     /**
-     * Takes this as one of several locks, in any order and perhaps twice. A thread waits only for one of a higher rank, so
-     * there can be no cycle.
+     * Takes this as one of several locks, in any order and perhaps twice. A thread waits only for a holder of higher
+     * rank, so threads cannot deadlock.
      *
      * @return false if the caller must let go of the others, {@link #awaitFree}, and start again
      */

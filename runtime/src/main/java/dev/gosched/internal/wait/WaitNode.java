@@ -15,7 +15,7 @@ public sealed class WaitNode extends Ring.Node permits Waiter {
     @Nullable
     WaitNode next;
 
-    /** What the waiter brings, and then what it is given. */
+    /** Before the wait, the value that the waiter offers, such as an element to send. Afterwards, its result. */
     @Nullable
     Object item;
 
@@ -24,12 +24,12 @@ public sealed class WaitNode extends Ring.Node permits Waiter {
         this.index = index;
     }
 
-    /** What the waiter brought. For the holder of the queue's lock, or of the claim. */
+    /** The value that the waiter offered. The caller holds the queue's lock, or has claimed the node. */
     public final @Nullable Object item() {
         return item;
     }
 
-    /** For the waiter, once the node is in no queue: what it was given. The node lets go of it. */
+    /** Returns the waiter's result and clears it. The waiter calls this once the node is in no queue. */
     public final @Nullable Object takeItem() {
         Object taken = item;
         item = null;

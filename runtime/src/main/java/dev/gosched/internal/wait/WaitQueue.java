@@ -6,9 +6,11 @@ import dev.gosched.internal.queue.Ring;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Threads that wait for the same thing, oldest first: with {@link Waiter}, the one waiting mechanism under channels,
- * select, locks and timers. All but {@code await} need the {@link WaitLock} of the primitive that owns the queue.
- * A queue that is not empty may hold only selects that were decided elsewhere.
+ * Threads that wait for the same thing, oldest first. Channels, select and locks all block through this and
+ * {@link Waiter}. Callers hold the owning primitive's {@link WaitLock}, except for {@code await} and {@code giveUp}.
+ *
+ * <p>A queue that is not empty may have no node to claim, since a select's nodes stay queued for a moment after another
+ * of its cases has won.
  */
 public final class WaitQueue extends Ring<WaitNode> {
 
@@ -19,7 +21,7 @@ public final class WaitQueue extends Ring<WaitNode> {
         return waiter;
     }
 
-    /** The same, ahead of all others. */
+    /** Like {@link #join}, but at the front of the queue. */
     public Waiter joinFront(WaitReason reason, @Nullable Object item) {
         Waiter waiter = join(reason, item);
         remove(waiter);

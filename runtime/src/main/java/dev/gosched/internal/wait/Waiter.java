@@ -16,10 +16,10 @@ import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One wait of one thread, of any kind, and how it came out. It is its own node when it waits in a single queue; a select
- * has a node for each case. A fiber keeps its waiter, so blocking allocates nothing.
+ * The state of one thread's wait, for any kind of thread. A wait in a single queue uses the waiter itself as the node,
+ * and a select uses one node for each case. A fiber reuses its waiter, so blocking allocates nothing.
  *
- * <p>Wake-ups may be spurious, since only the outcome counts.
+ * <p>Spurious wake-ups are harmless, because the thread parks again until {@code outcome} is set.
  */
 public final class Waiter extends WaitNode {
     private static final VarHandle OUTCOME = Handles.field(MethodHandles.lookup(), "outcome", int.class);
@@ -55,7 +55,7 @@ public final class Waiter extends WaitNode {
         if (fiber == null) return new Waiter(Thread.currentThread(), null);
         if (fiber.waiter instanceof Waiter kept) return kept;
         Waiter first = new Waiter(fiber.thread(), fiber);
-        VarHandle.releaseFence(); // observers read it plainly
+        VarHandle.releaseFence(); // observers read the field without a barrier
         fiber.waiter = first;
         return first;
     }
@@ -73,7 +73,7 @@ public final class Waiter extends WaitNode {
         return this;
     }
 
-    /** Waits for the time alone. False if interrupted. */
+    /** Sleeps. Returns false if the thread was interrupted. */
     public static boolean sleep(long nanos) {
         StackRoom.check();
         Waiter waiter = ofCaller().begin(WaitReason.SLEEP);
@@ -102,7 +102,7 @@ public final class Waiter extends WaitNode {
 
     // For a select
 
-    /** At least that many nodes, each completing with its own index. */
+    /** Returns at least {@code count} nodes. Completing one sets the outcome to its index. */
     public WaitNode[] nodes(int count) {
         if (count <= nodes.length) return nodes;
         WaitNode[] more = Arrays.copyOf(nodes, count);
@@ -132,7 +132,10 @@ public final class Waiter extends WaitNode {
 
     // For wakers
 
-    /** A waiter in one queue is decided under that queue's lock; the queues of a select race for it. */
+    /**
+     * Decides the wait. With one queue, its lock is enough. The wakers of a select hold different locks, so they use a
+     * CAS.
+     */
     boolean claim(WaitNode node) {
         return node == this || OUTCOME.compareAndSet(this, WAITING, CLAIMED);
     }
@@ -153,7 +156,7 @@ public final class Waiter extends WaitNode {
 
     // For the waiting thread
 
-    /** After leaving its only queue unclaimed. */
+    /** Ends the wait, once the waiter has left its only queue without being claimed. */
     public void abandon() {
         item = null;
         OUTCOME.setRelease(this, ABANDONED);
@@ -166,8 +169,9 @@ public final class Waiter extends WaitNode {
     }
 
     /**
-     * All that most waits of a goroutine come to. It has no loop: if a million goroutines parked in one before any woke,
-     * the compiler would take its exit for unreachable, and each would wake into the interpreter.
+     * The fast path: parks once, which completes most waits. It must have no loop. If a million goroutines parked in a
+     * loop before any woke, the JIT compiler would treat the loop's exit as unreachable, and each would wake into the
+     * interpreter.
      */
     boolean completesInOnePark() {
         if (fiber != null && outcome < 0 && !fiber.isDirected()) fiber.park();
@@ -212,7 +216,7 @@ public final class Waiter extends WaitNode {
     private final class Alarm extends Timeout {
         private static final VarHandle RANG_AT = Handles.field(MethodHandles.lookup(), "rangAt", long.class);
 
-        // Spares the woken thread a look at the clock.
+        // Saves the woken thread from reading the clock.
         private volatile long rangAt;
 
         @Override

@@ -169,7 +169,7 @@ class IdleProtocolTest {
         }
 
         @Override
-        public boolean hasWork(boolean besidesLookout) {
+        public boolean hasWork(boolean exceptFine) {
             return !tasks.isEmpty();
         }
 

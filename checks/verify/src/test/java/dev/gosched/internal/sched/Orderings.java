@@ -94,7 +94,7 @@ public final class Orderings {
         }
 
         @Override
-        public boolean hasWork(boolean besidesLookout) {
+        public boolean hasWork(boolean exceptFine) {
             return !queue.isEmpty();
         }
 
