@@ -9,6 +9,7 @@ import static java.lang.constant.ConstantDescs.CD_long;
 import dev.gosched.Go;
 import dev.gosched.internal.queue.TimerHeap;
 import java.lang.classfile.ClassFile;
+import java.lang.classfile.ClassHierarchyResolver;
 import java.lang.classfile.ClassModel;
 import java.lang.classfile.CodeBuilder;
 import java.lang.classfile.CodeElement;
@@ -29,6 +30,9 @@ import java.util.stream.Stream;
 
 /** Copies the runtime's classes to a directory, with every {@link Mutation} planted and the {@link Seams} in place. */
 public final class Weaver {
+    // Maven's system class loader, which is the default, cannot see the runtime.
+    private static final ClassFile CLASS_FILE = ClassFile.of(ClassFile.ClassHierarchyResolverOption.of(
+            ClassHierarchyResolver.ofResourceParsing(Weaver.class.getClassLoader())));
     private static final ClassDesc MUTATION = ClassDesc.of(Mutation.class.getName());
     private static final ClassDesc SEAMS = ClassDesc.of(Seams.class.getName());
     private static final MethodTypeDesc INT_CAS =
@@ -70,7 +74,7 @@ public final class Weaver {
 
     private byte[] weave(ClassModel model) {
         String type = model.thisClass().asSymbol().displayName();
-        return ClassFile.of().transformClass(model, (copy, member) -> {
+        return CLASS_FILE.transformClass(model, (copy, member) -> {
             if (member instanceof MethodModel method) {
                 String name = method.methodName().stringValue();
                 copy.transformMethod(

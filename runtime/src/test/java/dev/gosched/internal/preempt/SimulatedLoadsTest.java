@@ -204,8 +204,8 @@ class SimulatedLoadsTest {
         sim = new Simulation(procs, freezes, maxThreads);
     }
 
-    private static void atMost(String what, double value, double bound) {
-        assertThat(value).as(what).isLessThanOrEqualTo(bound);
+    private static void atMost(String what, Number value, Number bound) {
+ assertThat(value.doubleValue()).as(what).isLessThanOrEqualTo(bound.doubleValue());
     }
 
     /** Light runs, new and woken, at random times. They want a hundredth of the CPU time. */

@@ -42,8 +42,7 @@ class LongJobsTest {
         start(40, () -> {
                     most.accumulateAndGet(begun.incrementAndGet() - ended.get(), Math::max);
                     byte[][] workingSet = new byte[1024][16 << 10];
-                    compute(10 * MS);
-                    Reference.reachabilityFence(workingSet);
+                    try { compute(10 * MS); } finally { Reference.reachabilityFence(workingSet); }
                     ended.incrementAndGet();
                 })
                 .forEach(Task::await);
