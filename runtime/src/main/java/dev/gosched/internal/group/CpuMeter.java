@@ -5,8 +5,8 @@ import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Charges all of one M's CPU time to groups. Reading the thread's CPU clock costs several switches, so a short stretch is
- * charged by the wall clock, and the next true reading makes up for any error.
+ * Charges all of one M's CPU time to groups. Reading the thread's CPU clock costs as much as several switches, so a
+ * short stretch is charged by the wall clock, and the next real reading corrects any error.
  */
 public final class CpuMeter {
     private static final long SHORT_NANOS = 50_000;
@@ -20,7 +20,7 @@ public final class CpuMeter {
 
     private @Nullable Group suspected;
 
-    /** For the M, which runs that group's code from now on. */
+    /** Called by the M as it starts to run that group's code. */
     public void switchTo(Group next, @Nullable OsThread os) {
         if (next == group) return;
         long now = System.nanoTime();
@@ -44,8 +44,8 @@ public final class CpuMeter {
     }
 
     /**
-     * For sysmon, which has seen a goroutine of that group on the M. If it sees that twice, and the M has not switched to the
-     * group, then another thread has moved the goroutine there.
+     * Called by sysmon with the group of the M's goroutine. If it differs from the M's group twice in a row, another
+     * thread has moved the goroutine, and the meter follows.
      */
     public void follow(Group actual) {
         if (actual != group && actual == suspected) group = actual;

@@ -8,7 +8,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
-/** The process's groups. Until a second one exists, nothing pays for them. */
+/** The process's groups. They cost nothing until the program first asks for one by name. */
 public final class Groups {
     public static final int MAX_GROUPS = 65_536;
     public static final int MAX_NAME_LENGTH = 200;
@@ -54,7 +54,10 @@ public final class Groups {
         return stay == null ? DEFAULT : stay.group;
     }
 
-    /** Moves such a thread, and charges the group that it leaves. The JVM measures no virtual thread's CPU time. */
+    /**
+     * Moves a thread that gosched does not schedule. The group that it leaves is charged only if it is a platform
+     * thread.
+     */
     public static void moveOtherThreadTo(Group group) {
         Thread thread = Thread.currentThread();
         long cpu = thread.isVirtual() ? -1 : Management.cpuTime(thread);

@@ -12,11 +12,11 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Carries out the {@link Policy}'s decisions, on sysmon's thread. A decision whose M has moved on since it was observed is
- * dropped, and the next pass decides again.
+ * Carries out the {@link Policy}'s decisions, on sysmon's thread. If an M has switched to another G since it was
+ * observed, the decision about it is dropped, and the next pass decides again.
  */
 final class Enforcer {
-    // A job that lost its P to the run queues usually has one again by then, and never needs freezing.
+    // How long to wait before freezing a job that lost its P to short work. It usually has a P again by then.
     private static final long GRACE_NANOS = 500_000;
 
     private final Scheduler scheduler;
@@ -36,7 +36,7 @@ final class Enforcer {
         this.slice = scheduler.settings().slice();
     }
 
-    /** True if a blocked M lost its P, so that more may follow. */
+    /** Carries out one pass. Returns true if it handed off a P, in which case more Ms may be about to block. */
     boolean act(Observation seen) {
         if (seen.spareThreads == 0) resumeJobsOnIdlePs();
         boolean handedOff = false;
@@ -52,12 +52,15 @@ final class Enforcer {
         return handedOff;
     }
 
-    /** When the policy, or a job that has just been preempted and may have to be frozen, needs the next pass. */
+    /**
+     * When the next pass is due: at the policy's time, or sooner if a job has just been preempted and may need
+     * freezing.
+     */
     long nextPass(Observation seen) {
         return hasPreempted ? Math.min(seen.nextPass, seen.now + 2 * GRACE_NANOS) : seen.nextPass;
     }
 
-    /** Whether the last pass met a job, a backlog or a blocked M. */
+    /** Whether the last pass found a job, a backlog or a blocked M. */
     boolean wasNeeded() {
         return wasNeeded;
     }
@@ -66,14 +69,17 @@ final class Enforcer {
         Processor p = view.p;
         if (view.endsChain) p.request(Processor.END_SLICE);
         if (view.takesGlobalShare) p.request(Processor.TAKE_GLOBAL_SHARE);
-        if (view.helps instanceof Watched needy) p.requestHelpFor(needy.p, view.helpCount);
+        if (view.helps instanceof Watched slowest) p.requestHelpFor(slowest.p, view.helpCount);
         if (view.servesJob) p.request(Processor.SERVE_PREEMPTED);
         p.take(Processor.ADMIT_ANY);
         if (!seen.screens && !seen.defersQueued && !jobs.hasGroups()) p.take(Processor.SCREEN);
         else if (!p.isRequested(Processor.SCREEN)) p.request(Processor.SCREEN);
     }
 
-    /** The rings come first, since they were filled from the head of the global queue. */
+    /**
+     * Moves the run queues to the backlog. The rings go first, since they were filled from the head of the global
+     * queue.
+     */
     private void deferQueued(Observation seen) {
         for (boolean any = true; any; ) {
             any = false;
@@ -123,10 +129,10 @@ final class Enforcer {
     }
 
     private @Nullable Processor preempt(LiveJob job, Machine m, Machine.Claim claim, long heldFor, long freezeAt) {
-        // Blame takes a stack for each report, so it hears once for each slice, however often that was cut short.
+        // Blame takes a stack trace for each report, so report once per slice of CPU time and not at every preemption.
         long unblamed = job.used - job.blamed >= slice ? job.used - job.blamed : 0;
         job.blamed += unblamed;
-        if (!job.isToBeFrozen) unfrozen.add(job); // first, since it may need memory
+        if (!job.isToBeFrozen) unfrozen.add(job); // done first, since it may run out of memory
         job.isToBeFrozen = true;
         hasPreempted = true;
         Processor taken = claim.preempt();
@@ -149,13 +155,16 @@ final class Enforcer {
         }
     }
 
-    /** A direct mount does not fence, so in rare cases an interrupt has missed the M that now waits for it. */
+    /**
+     * Copies a goroutine's interrupt to its blocked M. A direct mount has no fence, so the M can, rarely, have missed
+     * it.
+     */
     private static void passOnInterrupt(Machine m) {
         Fiber fiber = m.mounted();
         if (fiber != null && fiber.thread().isInterrupted() && !m.isInterrupted()) fiber.copyInterruptStatusTo(m);
     }
 
-    /** Gives an M whose goroutine computes with no P an idle one, or else makes that goroutine wait like any other job. */
+    /** Gives an idle P to an M whose goroutine computes without one. If no P is idle, it preempts the goroutine. */
     void bringBack(Machine m, long now) {
         try (Machine.Claim claim = m.tryClaim()) {
             Fiber fiber = m.mounted();
@@ -164,7 +173,7 @@ final class Enforcer {
         }
     }
 
-    /** Asks again until it works, since freezing fails when it meets the goroutine in scheduler code or in an intrinsic. */
+    /** Retries on every pass, since freezing fails while the goroutine is in scheduler code or in an intrinsic. */
     private void freezeWaitingJobs(long now) {
         for (int i = unfrozen.size() - 1; i >= 0; i--) {
             LiveJob job = unfrozen.get(i);
@@ -174,10 +183,10 @@ final class Enforcer {
         }
     }
 
-    /** With no M to spare, only a job that brings its own can use a P. */
+    /** When no M can be had, only a job that is still on its own M can use an idle P. */
     private void resumeJobsOnIdlePs() {
         for (Processor p; jobs.hasWork() && (p = scheduler.takeIdleProcessor()) != null; ) {
-            // A P that is leaving must stay idle, to be found there.
+            // A P that is being retired must stay on the idle list, where the resizing thread looks for it.
             if (p.isRequested(Processor.RETIRE) || !jobs.resumeMounted(p, true)) {
                 scheduler.release(p);
                 return;

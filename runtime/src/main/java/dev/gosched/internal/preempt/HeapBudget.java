@@ -1,11 +1,12 @@
 package dev.gosched.internal.preempt;
 
 /**
- * Decides whether the heap has room for more jobs than the JDK's scheduler would have in progress. What a job holds cannot
- * be measured, so it is taken to be all that it has allocated, unless collections have shown that the heap did not grow so.
+ * Decides whether the heap has room for more jobs than the JDK's scheduler would have in progress. The memory that a
+ * job retains cannot be measured. It is assumed to be all that the job has allocated, unless collections have shown
+ * that the heap grew by less.
  */
 final class HeapBudget {
-    // The jobs that wait, and one more, may hold this part of the free heap.
+    // The waiting jobs, plus one more, may retain at most an eighth of the free heap.
     private static final int PART = 8;
     // A job that has lived through this many collections has shown whether it keeps what it allocates.
     private static final int PROVING_COLLECTIONS = 2;
@@ -17,10 +18,10 @@ final class HeapBudget {
 
     private int jobs;
     private long allocated;
-    // By the jobs that began after the last collection, and by those that began between the two before.
+    // Bytes allocated by jobs that began since the last collection, and by those that began in the interval before.
     private final long[] unproven = new long[PROVING_COLLECTIONS];
 
-    /** A collection shows as a fall in the heap's use. */
+    /** Records the heap's use. A fall means that there has been a collection. */
     void observe(long used) {
         if (used < lastUsed) {
             collections++;

@@ -18,8 +18,8 @@ import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds the waiting jobs that hold a lock which another thread wants, so that they go first. Nothing tells the scheduler of
- * a contended lock, so a thread of its own looks at every thread of the process, and rests for most of the time.
+ * Finds the waiting jobs that hold a lock which another thread wants, so that they can run first. The JVM does not
+ * report contended locks to a scheduler, so a background thread scans all threads, and sleeps most of the time.
  */
 final class Holders implements Runnable {
     // It rests for this many times as long as it worked, within these bounds.
@@ -73,7 +73,7 @@ final class Holders implements Runnable {
     }
 
     private void look() {
-        // Those that were wanted may be running by now, and stay first for as long as they hold the lock.
+        // Jobs that were wanted last time may be running now, and keep their priority while they hold the lock.
         List<Job> candidates = jobs.waiting();
         candidates.addAll(wanted);
         Map<Thread, LiveJob> byThread = new HashMap<>();
@@ -107,7 +107,8 @@ final class Holders implements Runnable {
             if (monitor != null && (!waiters.containsKey(monitor) || !isHeld(thread))) waiters.put(monitor, thread);
         }
         byThread.forEach((thread, job) -> {
-            // One that runs on with no P needs no help, and may be slow to stop for the question.
+            // A waiting job that is not frozen is still running, so it needs no help, and reading its monitors may be
+            // slow.
             if (waiters.isEmpty() || (job.shouldBeFrozen() && job.freeze() != LiveJob.Freeze.FROZEN)) return;
             for (Object monitor : HeldLocks.monitorsOfAny(thread).held()) {
                 Thread waiter = waiters.get(monitor);
@@ -116,7 +117,10 @@ final class Holders implements Runnable {
         });
     }
 
-    /** A waiter that is itself held back would gain nothing, and its group would escape its weight or limit. */
+    /**
+     * Skips a holder if both its group and the waiter's are held back. Running it would only let them exceed their
+     * shares.
+     */
     private static void note(@Nullable LiveJob holder, Thread waiter, Set<LiveJob> found) {
         if (holder != null && !(holder.share.isHeld() && isHeld(waiter))) found.add(holder);
     }

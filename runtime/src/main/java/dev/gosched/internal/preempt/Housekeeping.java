@@ -11,9 +11,8 @@ import dev.gosched.internal.sched.Scheduler;
 final class Housekeeping {
     private static final long CPU_LIMIT_PERIOD = 1_000_000_000;
 
-    // Linking native calls takes a tenth of a second of CPU time, which a short program does not win back unless it is
-    // busy. It is done at a quiet time before a freeze needs it, since a heap that fills meanwhile can leave the JDK's
-    // linker broken.
+    // Linking membarrier takes a tenth of a second of CPU time, which only a busy or long program wins back. It is also
+    // done early, at a quiet time, because the JDK's linker can break if the heap fills while a freeze links it.
     private static final long FENCES_BEFORE_LINKING = 1_000_000;
     private static final long LINKING_DELAY = 2_000_000_000;
 

@@ -4,21 +4,22 @@ import dev.gosched.internal.queue.Ring;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A long stretch of one goroutine's computing, or one that is expected to be long, as the {@link Policy} sees it. It ends
- * when the goroutine parks, yields of its own accord, blocks its thread or ends.
+ * A long stretch of one goroutine's computing, or one that is expected to be long, as the {@link Policy} sees it. It
+ * ends when the goroutine parks, yields voluntarily, blocks its thread or ends. {@link Line} explains the terms used
+ * here.
  */
 abstract class Job extends Ring.Node {
     /** Only its {@link Line} changes this, under the lock of {@link Preemption}. */
     enum State {
         /** Not known to the policy yet. */
         NEW,
-        /** It is in the backlog. It has not begun, so it holds no thread and none of its memory. */
+        /** It is in the backlog. It has not begun, so it holds no M and has allocated nothing. */
         DEFERRED,
         /** It has a P. */
         RUNNING,
-        /** It was preempted. It is frozen on its M, runs on there with no P, or has given way and has no M. */
+        /** It was preempted. It is frozen on its M, or still runs there without a P, or has yielded and has no M. */
         WAITING,
-        /** It is over. One that waits can end too, by running on before it is frozen. */
+        /** It is over. A waiting job can also end, if it gets that far before it is frozen. */
         DONE;
 
         boolean leadsTo(State next) {
@@ -37,16 +38,19 @@ abstract class Job extends Ring.Node {
     /** The group whose line it is in. */
     final Share share;
 
-    /** Its place among the jobs of its line, by when they began. */
+    /** Its position among the jobs of its line, in the order in which they began. */
     long order;
 
     /** The CPU time that it has used. */
     long used;
 
-    /** What is left of a turn during which no other job of its line takes its P. */
+    /** The CPU time left in its turn, during which no other job of its line takes its P. */
     long turnLeft;
 
-    /** Whether it has run for so long, or among so many that did, that it is no longer expected to finish. */
+    /**
+     * Whether it is no longer expected to finish, because it has run for very long, or no job of its line has finished
+     * for long.
+     */
     boolean isEndless;
 
     /** Whether it holds a lock that another thread waits for. */
@@ -63,7 +67,7 @@ abstract class Job extends Ring.Node {
 
     long collectionsBefore;
 
-    /** The ring of its line that it waits in. */
+    /** The list of its line that it waits in, if any. */
     @Nullable
     Ring<Job> place;
 

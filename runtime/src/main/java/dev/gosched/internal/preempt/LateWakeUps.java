@@ -6,11 +6,11 @@ import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Wake-ups from the JDK whose caller had too little stack left to use a run queue safely. Adding one takes no lock and no
- * more stack than the JDK's own pool would. Sysmon does the rest.
+ * Wake-ups from the JDK whose caller had too little stack left to use a run queue safely. Adding one takes no lock, and
+ * no more stack than the JDK's own pool would. Sysmon then queues the goroutines.
  */
 final class LateWakeUps {
-    // Each link is a pair of a goroutine and the next link. A class for it might have to be loaded on the full stack.
+    // Each link is an array of a goroutine and the next link. A class might have to be loaded, which needs stack.
     private final AtomicReference<@Nullable Object @Nullable []> newest = new AtomicReference<>();
 
     void add(Goroutine g) {
@@ -26,7 +26,10 @@ final class LateWakeUps {
         return newest.get() == null;
     }
 
-    /** Its compare-and-set runs even when there is nothing to take, so that {@link #add} finds that linked. */
+    /**
+     * Queues the goroutines. The compare-and-set runs even if there are none, so that {@link #add} never has to link
+     * it.
+     */
     void deliverTo(Scheduler scheduler) {
         @Nullable Object[] link;
         do {

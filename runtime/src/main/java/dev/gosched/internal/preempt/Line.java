@@ -8,9 +8,12 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The order of one group's jobs. The oldest go first and run to their end, as on the JDK's scheduler, so that few are in
- * progress at once. A fifth of the time goes to the others in turn, and while none finishes, more are begun. When none has
- * finished for 300 slices they are all taken for endless, and simply take turns. Nothing here needs memory.
+ * Orders one group's jobs. The oldest go first and run to their end, as on the JDK's scheduler, so that few are in
+ * progress at once. A fifth of the time goes to the others, in <em>turns</em>: a turn is CPU time, usually one slice,
+ * during which no other job of the line takes the job's P. The longer no job finishes, the more are begun.
+ *
+ * <p>A job is <em>finite</em> while it is expected to finish, and <em>endless</em> afterwards. When no job has finished
+ * for 300 slices, all count as endless and share the Ps round-robin. Scheduling a job allocates nothing.
  */
 @SuppressWarnings("NonAtomicVolatileUpdate") // it is written under one lock
 final class Line {
@@ -19,13 +22,13 @@ final class Line {
     private static final int SLICES_PER_ENDLESS_TURN = 2;
     // The oldest jobs get this many slices for each that goes to another.
     private static final int OLDEST_SLICES_PER_TURN = 4;
-    // Jobs seem to be finishing until none has for this many slices, or for this many times the length of the last.
+    // Jobs count as finishing until none has for this many slices, or for this many times the length of the last one.
     private static final int PATIENCE_SLICES = 10;
     private static final int PATIENCE_JOBS = 4;
 
     private final long slice;
 
-    // Those that wait, in the order in which they are served.
+    // The lists of waiting jobs, roughly in the order in which they are served.
     private final Ring<Job> withTurn = new Ring<>();
     private final Ring<Job> oldestFirst = new Ring<>();
     private final Ring<Job> backlog = new Ring<>();
@@ -39,8 +42,8 @@ final class Line {
     private int startedInBacklog;
     private volatile int deferred;
 
-    /** The CPU time that the leading job has had since one last finished. */
-    private long drought;
+    /** The CPU time that the oldest running job has had since any job last finished. */
+    private long sinceLastFinish;
 
     private long lastLength;
     private long usualLength;
@@ -77,8 +80,8 @@ final class Line {
     }
 
     /**
-     * Whether a goroutine whose last run was this long should join the backlog. Otherwise those that happened to stay out of
-     * it would get more turns than their equals. For any thread, as a hint.
+     * Whether a goroutine whose last run was this long should join the backlog. If it stayed out, it would run more
+     * often than similar goroutines that are in it. Any thread may call this, and may get a stale answer.
      */
     boolean isLikeBacklog(long length) {
         return deferred > 0 && length > Math.max(usualLength / 4, slice / 20);
@@ -89,16 +92,20 @@ final class Line {
         return job.used < slice && usualLength > 0 && usualLength < slice && seemsToFinishJobs();
     }
 
-    /** Whether none has finished for so long that all are taken for endless. */
+    /** Whether no job has finished for so long that all count as endless. */
     boolean hasGivenUp() {
-        return drought >= SLICES_UNTIL_ENDLESS * slice;
+        return sinceLastFinish >= SLICES_UNTIL_ENDLESS * slice;
     }
 
     boolean seemsToFinishJobs() {
-        return drought < Math.max(PATIENCE_SLICES * slice, PATIENCE_JOBS * lastLength);
+        return sinceLastFinish < Math.max(PATIENCE_SLICES * slice, PATIENCE_JOBS * lastLength);
     }
 
-    /** @param mayAdd whether one more job may be in progress than is now */
+    /**
+     * The job to run next, or null.
+     *
+     * @param mayAdd whether one more job may be in progress than is now
+     */
     @Nullable
     Job next(boolean mayAdd) {
         if (!withTurn.isEmpty()) return withTurn.first();
@@ -106,7 +113,7 @@ final class Line {
         return endless.isEmpty() || (mayAdd && !backlog.isEmpty()) ? backlog.first() : endless.first();
     }
 
-    /** The first that holds a lock which another thread wants. */
+    /** The first waiting job that holds a lock which another thread wants. */
     @Nullable
     Job firstWanted() {
         Job job = wanted == 0 ? null : withTurn.first();
@@ -115,7 +122,7 @@ final class Line {
         return job != null && job.isWanted ? job : null;
     }
 
-    /** The first that brings its own M, for when there is no other. */
+    /** The first waiting job that is still on its own M, for when no other M can be had. */
     @Nullable
     Job nextWithThread() {
         Job job = firstWithThread(withTurn);
@@ -142,7 +149,7 @@ final class Line {
         return first.isEndless != second.isEndless ? second.isEndless : first.order < second.order;
     }
 
-    /** When the job that has waited longest began to, or NEVER. */
+    /** The time at which the longest wait began, or NEVER. */
     long oldestWait() {
         long since = Math.min(waitOfFirst(withTurn), Math.min(waitOfFirst(backlog), waitOfFirst(endless)));
         for (Job job = oldestFirst.first(); job != null; job = oldestFirst.after(job))
@@ -170,7 +177,7 @@ final class Line {
         put(job, backlog);
     }
 
-    /** A new job has a P already, or one that waited is given a P. */
+    /** Records that a job has a P: either a new job, or one that was waiting or deferred. */
     void run(Job job) {
         if (job.state() == State.NEW) job.hasPassedBacklog = deferred > 0;
         if (job.state() == State.DEFERRED) deferred = deferred - 1;
@@ -200,7 +207,7 @@ final class Line {
         inProgress--;
         if (!job.isEndless) finite--;
         if (job.used >= trial()) {
-            drought = 0;
+            sinceLastFinish = 0;
             lastLength = job.isEndless ? 0 : job.used;
         }
         job.become(State.DONE);
@@ -218,13 +225,13 @@ final class Line {
         else if (wanted && job.state() == State.DEFERRED) giveTurn(job);
     }
 
-    /** A running job has used more CPU time. */
+    /** Records that a running job has used more CPU time. */
     void progress(Job job, long nanos) {
         if (job.turnLeft <= 0) turnCredit = Math.min(turnCredit + nanos / OLDEST_SLICES_PER_TURN, slice);
         job.turnLeft -= nanos;
         job.used += nanos;
         long limit = SLICES_UNTIL_ENDLESS * slice;
-        if (job.used >= (drought >= limit ? trial() : limit)) giveUpOn(job);
+        if (job.used >= (sinceLastFinish >= limit ? trial() : limit)) giveUpOn(job);
     }
 
     /**
@@ -235,13 +242,13 @@ final class Line {
      * @param mostInProgress a bound on the finite jobs that turns may begin
      */
     void endPass(long lead, int procs, boolean mayGrow, int mostInProgress) {
-        drought = finite == 0 && deferred == 0 ? 0 : drought + lead;
+        sinceLastFinish = finite == 0 && deferred == 0 ? 0 : sinceLastFinish + lead;
         if (hasGivenUp()) giveUpOnWaiting();
         if (turnCredit < slice || !withTurn.isEmpty()) return;
         boolean mayBegin =
-                mayGrow && finite < Math.min(procs + drought / (SLICES_PER_EXTRA_JOB * slice), mostInProgress);
+                mayGrow && finite < Math.min(procs + sinceLastFinish / (SLICES_PER_EXTRA_JOB * slice), mostInProgress);
         for (int kinds = 0; kinds < 3; kinds++) {
-            // The newest of the backlog is the least likely to be part of what made it.
+            // Try the newest job of the backlog, since it is the least likely to be part of the burst that filled it.
             Job job = switch (Math.floorMod(turnsGiven++, 3)) {
                 case 0 -> mayBegin ? backlog.last() : null;
                 case 1 -> mayGrow ? leastServed() : null;
@@ -254,12 +261,17 @@ final class Line {
         }
     }
 
-    /** How long a new job runs before it counts as long. Among endless ones that is sooner, so that all start sooner. */
+    /**
+     * How long a new job runs before it counts as long. Among endless jobs this is shorter, so that all start sooner.
+     */
     private long trial() {
         return hasGivenUp() ? slice / 2 : slice;
     }
 
-    /** For when no job ends and threads are short: a sleeper that was deferred along with a burst may use the reserve. */
+    /**
+     * Gives a turn to a deferred goroutine that has run before, such as a sleeper that was deferred along with a burst.
+     * This is for when no job ends and threads are short, and lets it use an M from the reserve.
+     */
     void giveTurnToStarted() {
         Job job = startedInBacklog > 0 && withTurn.isEmpty() && finite == 0 ? backlog.first() : null;
         while (job != null && !job.hasStarted()) job = backlog.after(job);

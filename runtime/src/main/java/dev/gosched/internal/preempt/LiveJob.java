@@ -11,7 +11,7 @@ final class LiveJob extends Job {
     enum Freeze {
         /** It runs, with or without a P. */
         THAWED,
-        /** A thread of the freezer's is waiting for it to poll, so as to suspend it. */
+        /** One of the freezer's threads is waiting for it to reach a safepoint poll, and will then suspend it. */
         STOPPING,
         /** It is suspended, and the freezer holds the claim on its M. */
         FROZEN;
@@ -76,7 +76,7 @@ final class LiveJob extends Job {
         return progress;
     }
 
-    /** The same for the bytes that it has allocated. */
+    /** Like {@link #progressTo}, for the bytes that it has allocated. */
     long allocationTo(long allocated, long estimate) {
         long bytes = allocationMark < 0 ? estimate : allocated - allocationMark;
         allocationMark = allocated;

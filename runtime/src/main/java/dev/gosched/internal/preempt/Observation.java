@@ -2,7 +2,9 @@ package dev.gosched.internal.preempt;
 
 import java.util.List;
 
-/** What sysmon saw in one pass. The {@link Policy} writes its decisions into it, and it is used again for the next. */
+/**
+ * What sysmon saw in one pass. The {@link Policy} writes its decisions into it. One instance is reused for every pass.
+ */
 final class Observation {
     long now;
 
@@ -27,7 +29,7 @@ final class Observation {
     long heapLimit;
     boolean canFreeze;
 
-    // Decided
+    // The policy's decisions
 
     /** When the next pass is needed at the latest. */
     long nextPass;
@@ -35,12 +37,14 @@ final class Observation {
     /** Whether short work may take a P from a job. */
     boolean mayCutIn;
 
-    /** Whether all that is in the run queues goes to the backlog, so that what comes later can pass it. */
+    /** Whether to move everything in the run queues to the backlog, so that later arrivals can go first. */
     boolean defersQueued;
 
     /** Whether Ms must ask before they run a goroutine from the run queues, since it may have to be deferred. */
     boolean screens;
 
-    /** Whether short work is waiting and has all the Ps that it may, so that seeing it again calls for no pass at once. */
+    /**
+     * Whether short work waits although it has all the Ps that it is allowed, so another pass at once would not help.
+     */
     boolean leavesShortWork;
 }

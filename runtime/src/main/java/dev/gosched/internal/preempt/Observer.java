@@ -12,9 +12,11 @@ import java.util.IdentityHashMap;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Sysmon's eyes. Goroutines report nothing as they run, so it compares each P with what it saw on the pass before. */
+/**
+ * Collects what sysmon needs to know. Goroutines report nothing as they run, so it compares each P with the last pass.
+ */
 final class Observer {
-    // Asking the OS about an M is slow, so while nothing waits that is left until it has held its P for this long.
+    // Asking the OS about an M is slow. While a P is idle, that waits until the M has run one G for this long.
     private static final long UNHURRIED_NANOS = 10_000_000;
     // Looking at every M may take at most this part of sysmon's time.
     private static final int SEARCH_PART = 50;
@@ -120,7 +122,7 @@ final class Observer {
         while (watched.size() > all.size()) watched.removeLast();
     }
 
-    /** Completes the last glance. */
+    /** Makes the full observation for a pass, building on the last {@link #glance}. */
     Observation look(long now) {
         seen.elapsed = now - seen.now;
         seen.now = now;
@@ -189,7 +191,7 @@ final class Observer {
         view.chainFor = view.machine != null && view.runStart > view.sliceStart ? now - view.sliceStart : 0;
     }
 
-    /** An M that was waiting inside the JVM has lost its P. */
+    /** Records that an M lost its P while it was waiting inside the JVM. */
     void noteWaitInJvm(Machine m) {
         waitingInJvm.add(m);
     }
@@ -201,12 +203,18 @@ final class Observer {
         return waitingInJvm.size();
     }
 
-    /** An M that the freezer is holding up is not blocked. A call to JVMTI holds up every M that tries to switch. */
+    /**
+     * Whether the M is blocked by its own G. Delays caused by the freezer do not count: a JVMTI call stalls every
+     * switch.
+     */
     private boolean isBlocked(Machine m, OsThread os, Watched view) {
         return !freezer.isBusy() && !m.isClaimed() && os.isBlocked(view.cpuTime, view.heldFor);
     }
 
-    /** The Ms whose goroutines have come back from blocking, and have computed for a slice with no P. It samples all that run with none. */
+    /**
+     * Finds the Ms whose goroutines have returned from blocking and then computed for a slice without a P. It also
+     * samples the CPU time of every M that runs without one.
+     */
     List<Machine> computingWithNoP(long now) {
         if (now < nextSearch) return List.of();
         long slice = scheduler.settings().slice();

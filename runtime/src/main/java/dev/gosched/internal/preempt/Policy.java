@@ -11,26 +11,26 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Decides who gets the Ps, from observations and the time alone, so that a table or a simulation can drive it.
+ * Decides who gets the Ps. It uses only observations and the time, so a table or a simulation can drive it.
  *
- * <p>There are two kinds of work. The run queues hold what is presumed to be short, and each group's {@link Line} holds its
- * jobs. Short work may take a P from a job at once, up to a share of the Ps, as long as there are threads and memory for one
- * more job, since it may turn out to be one. Where there are not, jobs run to their end as on the JDK's scheduler.
+ * <p>There are two kinds of work. The run queues hold <em>short work</em>: goroutines that are presumed to stop soon.
+ * Each group's {@link Line} holds its jobs. Short work may take a P from a job at once, up to a share of the Ps. Since
+ * it may turn out to be a job itself, that needs threads and memory for one more job. Without them, jobs run to their
+ * end as on the JDK's scheduler.
  */
 @SuppressWarnings("NonAtomicVolatileUpdate") // it is written under one lock
 final class Policy {
     // A blocked M loses its P after this long even if nothing waits, so that sysmon can sleep.
     private static final long MAX_BLOCKED_NANOS = 10_000_000;
-    // A collection or a busy machine stretches a G's time on a P. It is a job only if it ran for this part of a slice.
+    // A collection or a busy machine stretches a G's time on a P, so a job must also have used a quarter slice of CPU.
     private static final int LEAST_CPU_PART = 4;
-    // A slow turn, and the time for which short work may wait before another P is brought in, are this part of a slice.
+    // A run is slow if it exceeds a tenth of a slice. Short work may wait about as long before another P is brought in.
     private static final int SLOW_PART = 10;
 
     // Each finite job holds a thread. There may be this many, and two for each P.
     private static final int MOST_EXTRA_JOBS = 128;
-    // Ms that wait inside the JVM, as for a class initialiser, wait for another thread, so more Ms seldom help. Beyond
-    // this
-    // many, each further hand-off comes later than the last.
+    // An M that waits inside the JVM, as for a class initialiser, waits for another thread, so more Ms seldom help.
+    // Beyond this many such Ms, each further hand-off is delayed more than the last.
     private static final int PROMPT_WAITS_IN_JVM = 32;
 
     private static final double SHARE_BESIDE_ENDLESS_JOBS = 0.75;
@@ -48,17 +48,19 @@ final class Policy {
     private volatile boolean defersStarts;
     private volatile long oldestWait = NEVER;
 
-    /** The time on Ps that short work may still use beyond the whole part of its share. */
+    /**
+     * Short work's share of the Ps is rarely a whole number. This is the P time that it has saved up from the fraction.
+     */
     private long credit;
 
     private boolean creditIsSpent;
 
-    /** By how much the recent turns of short work have exceeded a slow one. */
+    /** The total by which recent runs of short work have exceeded the limit for a slow run. */
     private long slowness;
 
     private long nextWaitInJvm;
 
-    // Of the last pass.
+    // The findings of the last pass.
     private boolean contended;
     private boolean anyHeld;
     private long queuedFor;
@@ -87,7 +89,7 @@ final class Policy {
         return hasWork;
     }
 
-    /** Whether the last Ms are being kept for goroutines that have started. */
+    /** Whether the last spare Ms are reserved for goroutines that have started, so that new ones go to the backlog. */
     boolean defersStarts() {
         return defersStarts;
     }
@@ -103,7 +105,10 @@ final class Policy {
         for (Step step : Step.IN_ORDER) step.take(this, seen);
     }
 
-    /** Calling the steps through a table keeps the JVM from compiling them as one, which takes it over half a second. */
+    /**
+     * The steps of a pass. Calling them through a table stops the JIT compiling them as one, which takes over half a
+     * second.
+     */
     private enum Step {
         ACCOUNT {
             @Override
@@ -224,7 +229,10 @@ final class Policy {
         slowness = Math.clamp(slowness, 0, mostSlowness(seen));
     }
 
-    /** More than one long job on every P at once, so that a few among many short ones do not count as a backlog. */
+    /**
+     * The slowness at which a backlog forms: more than a slice on every P, so that a few long runs among short ones do
+     * not.
+     */
     private long mostSlowness(Observation seen) {
         return seen.processors.size() * slice * 3 / 2;
     }
@@ -255,8 +263,8 @@ final class Policy {
     }
 
     /**
-     * Short work's share falls as finite jobs pile up, since every job enters as short work. Without that, a service at
-     * full load would end up with nothing but jobs in progress, each of them slow.
+     * Sets how many Ps short work may use. Its share falls as finite jobs pile up, since every job enters as short
+     * work. Otherwise a service at full load would end up with nothing but jobs in progress, all of them slow.
      */
     private void divideProcessors(Observation seen) {
         int procs = seen.processors.size();
@@ -309,7 +317,9 @@ final class Policy {
         return Action.HAND_OFF;
     }
 
-    /** Takes a P from the job that can best wait, unless the Ps that run short work will get to it in a moment. */
+    /**
+     * Preempts the job that can best wait, unless the Ps that already run short work will reach the waiting work soon.
+     */
     private void makeRoomForShortWork(Observation seen) {
         if (!contended || queuedFor < 0 || !seen.mayCutIn || (shortPs > 0 && queuedFor < slice / SLOW_PART / 2)) return;
         ProcessorView victim = null;
@@ -334,13 +344,15 @@ final class Policy {
         Job other = Objects.requireNonNull(second.job);
         if (one.isWanted != other.isWanted) return other.isWanted;
         if (one.share != other.share) return one.share.virtualTime > other.share.virtualTime;
-        // Between two endless jobs, the P on which the work waits is best.
+        // Of two endless jobs, prefer to preempt the one on whose P the work is waiting.
         return (one.isEndless && other.isEndless)
                 ? waitOn(first, now) > waitOn(second, now)
                 : Line.precedes(other, one);
     }
 
-    /** Gets the next job a P: one that short work is not entitled to, or else that of a job which it outranks. */
+    /**
+     * Finds a P for the next job: one that short work holds beyond its share, or else that of a job which it outranks.
+     */
     private void makeRoomForJobs(Observation seen) {
         Job next = next();
         if (!contended || next == null) return;
@@ -366,24 +378,24 @@ final class Policy {
 
     /** Ps that never run out of work never steal, so the one with the shortest queue helps the one with the longest wait. */
     private void balance(Observation seen) {
-        ProcessorView needy = null;
+        ProcessorView slowest = null;
         ProcessorView helper = null;
         for (ProcessorView view : seen.processors) {
-            if (needy == null || waitOn(view, seen.now) > waitOn(needy, seen.now)) needy = view;
+            if (slowest == null || waitOn(view, seen.now) > waitOn(slowest, seen.now)) slowest = view;
         }
-        if (!contended || needy == null || waitOn(needy, seen.now) < slice / SLOW_PART) return;
+        if (!contended || slowest == null || waitOn(slowest, seen.now) < slice / SLOW_PART) return;
         for (ProcessorView view : seen.processors) {
-            boolean able = view != needy
+            boolean able = view != slowest
                     && view.job == null
                     && view.activity != Activity.IDLE
                     && view.activity != Activity.BLOCKED;
             if (able && (helper == null || view.queued < helper.queued)) helper = view;
         }
         if (helper == null) return;
-        helper.helps = needy;
-        helper.helpCount = needy.job != null || needy.activity == Activity.BLOCKED
-                ? needy.queued
-                : (needy.queued - helper.queued) / 2;
+        helper.helps = slowest;
+        helper.helpCount = slowest.job != null || slowest.activity == Activity.BLOCKED
+                ? slowest.queued
+                : (slowest.queued - helper.queued) / 2;
     }
 
     // Between passes
@@ -394,7 +406,7 @@ final class Policy {
         return next(false);
     }
 
-    /** The same among the jobs that bring their own Ms, for when there is no other. */
+    /** Like {@link #next()}, among the jobs that are still on their own Ms, for when no other M can be had. */
     @Nullable
     Job nextWithThread() {
         return next(true);
@@ -444,7 +456,7 @@ final class Policy {
         if (job.share.standing != Standing.LIMITED) hasWork = true;
     }
 
-    /** A goroutine that has a P becomes a job. */
+    /** Makes a job of a goroutine that has a P. */
     void enrol(Job job, long used, long allocated, long now) {
         wake(job.share, now);
         heap.began(job);

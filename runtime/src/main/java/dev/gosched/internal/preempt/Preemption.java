@@ -22,8 +22,8 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The door of this package. It keeps the jobs, and applies the {@link Policy} to them under one lock. Jobs are long, so the
- * lock is on no hot path. A goroutine takes it only inside its M's gate.
+ * The entry point to this package. It keeps the jobs, and applies the {@link Policy} to them under one lock. Jobs are
+ * long, so the lock is on no hot path. A goroutine takes it only inside its M's gate.
  */
 public final class Preemption implements Preemptor {
 
@@ -73,11 +73,10 @@ public final class Preemption implements Preemptor {
                 resumeOnItsMachine(job, inside.giveUpProcessor());
                 return null;
             }
-            mounted.put(inside.machine(), job); // first, since it may need memory
+            mounted.put(inside.machine(), job); // done first, since it may run out of memory
             job.moveTo(inside.machine());
             if (!job.isWaiting()) job.begunAt = scheduler.now();
-            // Until the next pass this P stays with the group, whose goroutines would otherwise each come this slow
-            // way.
+            // Let this P run the group's goroutines until the next pass, or each would have to go through the backlog.
             if (job.share.standing == Standing.AHEAD)
                 Objects.requireNonNull(inside.processor()).request(Processor.ADMIT_ANY);
             policy.resume(job);

@@ -18,9 +18,9 @@ class ProcessorView {
         NONE,
         /** Take the P from its blocked M. */
         HAND_OFF,
-        /** The same, for the next job, which has an M of its own. */
+        /** Take the P from its blocked M, and give it to the next job, which is still on its own M. */
         HAND_OFF_TO_JOB,
-        /** Make a job of its goroutine, which runs on. */
+        /** Make a job of its goroutine, which keeps running. */
         ENROL,
         /** Take the P from its job, for the goroutines in the run queues. */
         PREEMPT_FOR_QUEUES,
@@ -35,7 +35,7 @@ class ProcessorView {
 
     long cpuOfRun;
 
-    /** For how long goroutines have been passing it on through {@code runnext}; 0 if they have not. */
+    /** For how long its goroutines have shared one slice through {@code runnext}; 0 if they have not. */
     long chainFor;
 
     /** How many goroutines it has run since the last pass. */
@@ -65,7 +65,7 @@ class ProcessorView {
     long jobProgress;
     long jobAllocation;
 
-    // Decided
+    // The policy's decisions
 
     Action action = Action.NONE;
 

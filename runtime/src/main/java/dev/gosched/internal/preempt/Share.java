@@ -2,7 +2,7 @@ package dev.gosched.internal.preempt;
 
 import dev.gosched.internal.group.Group;
 
-/** What the policy knows of one group: its line of jobs, and how much CPU time it has had for its weight and its limit. */
+/** What the policy knows of one group: its line of jobs, and its CPU time measured against its weight and its limit. */
 final class Share {
     /** {@link Shares} sets this on each pass, and any standing can follow any other. */
     enum Standing {
@@ -33,7 +33,7 @@ final class Share {
     /** The CPU time that its limit still allows. */
     long allowance;
 
-    /** How many of its jobs may be given Ps at once. More would overrun its limit by far before the next pass. */
+    /** How many of its jobs may have Ps at once. With more, it would far exceed its limit before the next pass. */
     int mostRunning = Integer.MAX_VALUE;
 
     long cpuAtLastPass;
@@ -42,7 +42,7 @@ final class Share {
     /** The CPU time that the oldest of its running finite jobs has used in this pass. */
     long lead;
 
-    /** The order of the job that {@link #lead} is of. */
+    /** The {@link Job#order} of the job that {@link #lead} was measured on. */
     long leader = Long.MAX_VALUE;
 
     Share(Group group, long slice) {

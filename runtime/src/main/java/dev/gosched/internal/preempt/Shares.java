@@ -7,13 +7,13 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Divides the Ps between groups by virtual time: CPU time over weight. A group that gets ahead of the others is held back
- * until they catch up. One that was away, or wants little, saves up no more than a slice.
+ * Divides the Ps between groups by virtual time, which is CPU time divided by weight. A group that gets ahead of the
+ * others is held back until they catch up. A group that was idle, or uses little, can save up at most a slice.
  */
 final class Shares {
     private static final long DORMANT_AFTER_NANOS = 1_000_000_000;
 
-    // A job that is slow to freeze runs up a debt, which at a low weight would keep its group waiting for minutes.
+    // Caps how long a group is held back. A job that is slow to freeze could otherwise cost a light group minutes.
     private static final long LONGEST_REPAYMENT_NANOS = 500_000_000;
 
     private final long slice;
@@ -40,12 +40,12 @@ final class Shares {
         share.standing = Standing.DUE;
     }
 
-    /** A P had nothing better to do than to serve this group, so no other has been kept waiting. */
+    /** Records that this group ran on a P that no other group wanted, so that the time is not counted against it. */
     void servedForWantOfOthers(Share share) {
         clock = Math.max(clock, share.virtualTime);
     }
 
-    /** Whether the first has had clearly less than the second. */
+    /** Whether the first group's virtual time is clearly less than the second's. */
     boolean isBehind(Share first, Share second) {
         int lighter = Math.min(first.group.weight(), second.group.weight());
         return first.virtualTime + virtual(slice / 2, Math.max(lighter, Group.DEFAULT_WEIGHT)) < second.virtualTime;
@@ -91,7 +91,10 @@ final class Shares {
         return anyHeld;
     }
 
-    /** A heavy group counts as an ordinary one here, or its brief visits would wipe out what the others owe each other. */
+    /**
+     * The most virtual time that any group may have. Weights above the default do not lower it, or a heavy group that
+     * runs briefly would erase the differences between the others.
+     */
     private static long furthestAheadOf(Share share, int procs) {
         int weight = Math.min(share.group.weight(), Group.DEFAULT_WEIGHT);
         return share.virtualTime + virtual(procs * LONGEST_REPAYMENT_NANOS, weight);
@@ -107,14 +110,14 @@ final class Shares {
         long used = cpu - share.cpuAtLastPass;
         share.cpuAtLastPass = cpu;
         int weight = group.weight();
-        // What it owes is valued at a new, greater weight, which thus takes effect at once.
+        // When its weight rises, rescale its lead over the others, so that the new weight takes effect at once.
         if (weight > share.weight && share.virtualTime > clock)
             share.virtualTime = clock + (share.virtualTime - clock) / weight * share.weight;
         share.weight = weight;
         share.virtualTime = Math.max(share.virtualTime, clock - slice) + virtual(used, weight);
         if (!contended && used > 0) servedForWantOfOthers(share);
 
-        // A debt is forgiven beyond a second's worth, since a job that cannot be frozen runs it up without end.
+        // Cap the overrun at a second's allowance, since a job that cannot be frozen would increase it without end.
         double limit = group.limit();
         share.allowance = limit == Group.NO_LIMIT
                 ? 0

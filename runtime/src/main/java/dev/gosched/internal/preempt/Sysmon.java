@@ -13,7 +13,10 @@ import dev.gosched.internal.sched.Scheduler;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
-/** The system monitor: a thread with no P. On each pass it observes the Ps, has the policy decide, and has that enforced. */
+/**
+ * The system monitor: a thread with no P. On each pass the {@link Observer} looks at the Ps, the {@link Policy}
+ * decides, and the {@link Enforcer} acts.
+ */
 final class Sysmon implements OnDemandThread.Service {
     private static final long MIN_PERIOD = 20_000;
     private static final long MAX_PERIOD = 10_000_000;
@@ -24,7 +27,7 @@ final class Sysmon implements OnDemandThread.Service {
     // It takes two looks to tell that an M is stuck, so the second comes sooner when the last P has just been taken.
     private static final long ALERTED_PERIOD = 250_000;
 
-    // Waking from a deep sleep costs more than a few long ones do.
+    // Being woken from a deep sleep costs more than a few timed sleeps do.
     private static final int PAUSES_BEFORE_DEEP_SLEEP = 5;
 
     // Each look takes a core from an M, so they come less often once this many in a row have found only short work.
@@ -68,13 +71,16 @@ final class Sysmon implements OnDemandThread.Service {
         return scheduler.isIdle();
     }
 
-    /** For a caller with almost no stack left. */
+    /** Has sysmon queue a woken G, for a caller with almost no stack left. */
     void readyLater(Goroutine g) {
         lateWakeUps.add(g);
         thread.unpark();
     }
 
-    /** A P has left the idle list; {@code last} if none remains. Mirrors {@link #pause}. */
+    /**
+     * Called when a P leaves the idle list. It sets its flags and then reads {@code sleep}; {@link #pause} does the
+     * reverse.
+     */
     void becameBusy(boolean last) {
         start();
         if (!wasBusy) wasBusy = true;
@@ -139,7 +145,8 @@ final class Sysmon implements OnDemandThread.Service {
         long nanos = Math.min(MAX_PERIOD, Math.max(dueAt - scheduler.now(), MIN_PERIOD));
         long saturatedPeriod = Math.clamp(scheduler.settings().slice() / 2, MIN_PERIOD, SATURATED_PERIOD);
 
-        // Says how it will sleep, and then looks: a P that is taken meanwhile is seen here, or its taker sees this.
+        // Publish the kind of sleep, and then look: if a P is taken meanwhile, either we see that or its taker wakes
+        // us.
         sleep = saturated ? Sleep.SHORT : busy ? Sleep.LONG : Sleep.DEEP;
         int idleProcs = scheduler.idleProcs();
         // Groups are measured by sampling, and held to their limits even beside idle Ps.
