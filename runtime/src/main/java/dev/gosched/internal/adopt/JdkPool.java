@@ -99,7 +99,7 @@ public final class JdkPool extends ForkJoinPool {
     @Override
     public long getQueuedTaskCount() {
         SchedulerStats stats = scheduler.stats();
-        return stats.localQueues() + stats.hogs();
+        return stats.localQueues() + stats.preempted();
     }
 
     @Override

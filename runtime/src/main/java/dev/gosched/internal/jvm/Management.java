@@ -19,10 +19,11 @@ public final class Management {
 
     private Management() {}
 
-    /** Whether the collector's name begins like this, such as {@code G1}. */
-    public static boolean usesCollector(String prefix) {
+    /** Whether the collector is one of the two under which a goroutine can safely be frozen. */
+    public static boolean collectorAllowsFreezing() {
         for (Object collector : (List<?>) bean("getGarbageCollectorMXBeans", List.class)) {
-            if (((GarbageCollectorMXBean) collector).getName().startsWith(prefix)) return true;
+            String name = ((GarbageCollectorMXBean) collector).getName();
+            if (name.startsWith("G1") || name.startsWith("Shenandoah")) return true;
         }
         return false;
     }

@@ -6,8 +6,6 @@ import java.lang.foreign.Linker;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.Stream;
-import jdk.internal.misc.VM;
 
 /** Tells deadlock detection whether the program's code could start to run on a thread that it does not watch. */
 public final class Outsiders {
@@ -25,8 +23,6 @@ public final class Outsiders {
     // management_ext as well, which gosched's own use of the beans does not load.
     private static final Set<String> PASSIVE_LIBRARIES =
             Set.of("java", "jimage", "nio", "net", "extnet", "zip", "instrument", "management");
-
-    private static final List<String> NATIVE_AGENT_FLAGS = List.of("-agentlib:", "-agentpath:", "-Xrun");
 
     /** The name of the shutdown hook that cancels a context. */
     public static final String SHUTDOWN_CONTEXT_HOOK = "gosched-shutdown";
@@ -85,11 +81,7 @@ public final class Outsiders {
     }
 
     private static boolean hasNativeHostOrAgent() {
-        if (!"SUN_STANDARD".equals(System.getProperty("sun.java.launcher"))) return true;
-        String[] arguments = VM.getRuntimeArguments();
-        return arguments != null
-                && Stream.of(arguments)
-                        .anyMatch(given -> NATIVE_AGENT_FLAGS.stream().anyMatch(given::startsWith));
+        return !"SUN_STANDARD".equals(System.getProperty("sun.java.launcher")) || Launch.hasNativeAgent("");
     }
 
     private static boolean hasActiveLibrary() {

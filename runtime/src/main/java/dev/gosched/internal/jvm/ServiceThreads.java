@@ -78,7 +78,7 @@ public final class ServiceThreads {
         return Runtime.getRuntime().maxMemory() <= 2 * LINKING_HEADROOM_BYTES;
     }
 
-    private static long freeHeap() {
+    public static long freeHeap() {
         Runtime heap = Runtime.getRuntime();
         return heap.maxMemory() - heap.totalMemory() + heap.freeMemory();
     }

@@ -22,8 +22,9 @@ import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds out which code was preempted or blocked its M. The scheduler only reports the stall. A thread of our own then
- * takes the stack, while the G is still blocked or still computing, and watches for the stall to end.
+ * Finds out which code was preempted or blocked its M. Either is called a <em>stall</em>. The scheduler only reports
+ * it. A thread of our own then takes the stack, while the G is still blocked or still computing, and watches for the
+ * stall to end.
  */
 final class Blame implements SchedulerListener, OnDemandThread.Service {
     static final Blame SHARED = new Blame();
@@ -53,7 +54,7 @@ final class Blame implements SchedulerListener, OnDemandThread.Service {
 
     private Blame() {}
 
-    /** Since the start, the costliest first. A stall that goes on counts with its length so far. */
+    /** The stalls since the start, the costliest first. One that is still in progress counts with its length so far. */
     static List<Stall> culprits() {
         return Books.LEDGER.culprits();
     }
@@ -88,7 +89,7 @@ final class Blame implements SchedulerListener, OnDemandThread.Service {
             reportedCount.incrementAndGet();
             if (wantsWaking) thread.unpark();
         } catch (OutOfMemoryError noRoom) {
-            // The caller has a P to pass on, which matters more.
+            // The caller must still pass a P on, so the report is dropped.
         }
     }
 
@@ -99,7 +100,7 @@ final class Blame implements SchedulerListener, OnDemandThread.Service {
                 Objects.requireNonNull(scheduler).settings().idleTimeout());
         while (!thread.tryEnd()) {
             try {
-                wantsWaking = true; // and then looks: mirrors report
+                wantsWaking = true; // set before reading the queue; report does the reverse
                 if (reported.isEmpty()) LockSupport.parkNanos(Math.min(period, longest));
                 wantsWaking = false;
                 long start = Clock.SYSTEM.now();

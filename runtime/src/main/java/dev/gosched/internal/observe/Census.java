@@ -27,7 +27,9 @@ import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
-/** Looks at goroutines one by one while the program runs on, so one that starts or ends meanwhile may be left out. */
+/**
+ * Lists goroutines one by one while the program keeps running, so one that starts or ends meanwhile may be left out.
+ */
 final class Census {
     /** What is shared by all goroutines with the same frames. */
     private record Stack(List<StackTraceElement> frames, String waitReason) {}
@@ -58,7 +60,10 @@ final class Census {
         return new Dump(census.everything(fibers), LockCycles.among(fibers));
     }
 
-    /** The queues come first, since a goroutine that leaves them has a fiber from then on. */
+    /**
+     * Finds a goroutine by id. It reads the queues first, so that one which leaves them meanwhile is found by its
+     * fiber.
+     */
     static Goroutine find(Scheduler scheduler, long id) {
         List<Goroutine> all = scheduler.queuedGoroutines();
         for (Fiber fiber : Reachability.listedFibers(scheduler)) all.add(fiber.goroutine());

@@ -18,8 +18,8 @@ import javax.management.MBeanServerFactory;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Looks once a second for a deadlock and other trouble, and for somebody who wants to watch: the command line, JMX or the Flight Recorder. So a short program
- * loads none of this, and a long one only what is used.
+ * Checks once a second for a deadlock and other trouble, and for a client: the command line, JMX or the Flight
+ * Recorder. A short program therefore loads none of that code, and a long one only what it uses.
  */
 final class Chores implements OnDemandThread.Service {
     /** Of the copy of gosched that is on the class path, or is the agent. */
@@ -81,7 +81,7 @@ final class Chores implements OnDemandThread.Service {
         followsLatency = true;
     }
 
-    /** Waits out interrupts, which mean nothing to our own threads. */
+    /** Sleeps for the whole time, ignoring interrupts. */
     static void pause(long nanos) {
         long end = Clock.SYSTEM.after(nanos);
         for (long left = nanos; left > 0; left = end - Clock.SYSTEM.now()) {

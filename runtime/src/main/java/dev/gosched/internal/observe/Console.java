@@ -59,7 +59,7 @@ final class Console {
             try (SocketChannel channel = connect()) {
                 new Console(scheduler).serve(channel);
             } catch (IOException commandWentAway) {
-                // It reports what it sees of that.
+                // The command prints its own error.
             }
         });
         connecting = true;
@@ -137,7 +137,7 @@ final class Console {
         return Census.find(scheduler, Long.parseLong(request.getLast()));
     }
 
-    /** The rates go back to the previous screen, if there is one. */
+    /** Builds one screen of {@code top}. Its rates cover the time since the previous screen, if there is one. */
     private Top watch(long period) {
         Top.Reading before = lastReading != null ? lastReading : Top.Reading.of(scheduler);
         Latency.SHARED.recent(scheduler, period); // starts the sampling

@@ -96,7 +96,7 @@ public final class DeadlockWatch {
         return cpuAtLastLook.minus(before).compareTo(IDLE_CPU_PER_LOOK) < 0;
     }
 
-    /** A run that waits for another is left to hear of that one's exception, which its code may handle. */
+    /** Fails only the innermost runs. An enclosing run gets their exception, which its code may handle. */
     private void failInnermost(Map<WatchedRun, List<Fiber>> runs) {
         Set<Scope> enclosing = new HashSet<>();
         for (WatchedRun run : runs.keySet()) enclosing.add(run.enclosing);

@@ -19,7 +19,10 @@ import jdk.jfr.Period;
 import jdk.jfr.StackTrace;
 import jdk.jfr.Timespan;
 
-/** Events for the JDK Flight Recorder. Loading one would start the recorder, so none is loaded until somebody has. A recording gets only those that it enables. */
+/**
+ * Events for the JDK Flight Recorder. Loading an event class would start the recorder, so none is loaded until the
+ * recorder is running. A recording gets only the events that it enables.
+ */
 final class Flight {
     private static final boolean INSTALLED =
             ModuleLayer.boot().findModule("jdk.jfr").isPresent();
@@ -146,7 +149,7 @@ final class Flight {
             event.goroutines = stats.goroutines();
             event.globalQueue = stats.globalQueue();
             event.localQueues = stats.localQueues();
-            event.preemptedQueue = stats.hogs();
+            event.preemptedQueue = stats.preempted();
             event.switches = stats.dispatches();
             event.steals = stats.steals();
             event.handOffs = stats.handOffs();

@@ -42,7 +42,7 @@ final class Latency implements SchedulerListener {
     private final AtomicInteger taken = new AtomicInteger();
     private final Histogram histogram = new Histogram();
 
-    // One in this many, plus one, is sampled. It is one less than a power of two.
+    // One wait in mask + 1 is sampled. That number is a power of two.
     private volatile int mask = 63;
 
     // Guarded by this.
@@ -58,9 +58,8 @@ final class Latency implements SchedulerListener {
         renew(now + LEASE_PERIODS * period);
         long[] found = new long[KEPT + IN_FLIGHT + 1];
         int count = 0;
-        // The oldest always counts, since one that starves is seldom queued and so seldom sampled. An entry that is
-        // older
-        // still is of a goroutine that went on with no event, as a preempted one may.
+        // Always count the oldest wait, since a starving goroutine is rarely queued and so rarely sampled. An entry
+        // that is older than that is stale: its goroutine continued with no event, as a preempted one can.
         long oldest = Readings.oldestWait(scheduler.stats());
         if (oldest > 0) found[count++] = oldest;
         for (Queued queued : inFlight) {

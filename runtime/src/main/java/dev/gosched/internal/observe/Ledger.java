@@ -14,11 +14,10 @@ import org.jspecify.annotations.Nullable;
 final class Ledger {
     private static final int MAX_ENTRIES = 256;
 
-    // Stalls are the same if this many of the program's innermost methods are. Lines differ from one look at a loop to
-    // the next.
+    // Two stalls match if this many of the program's innermost methods do. Line numbers vary within a loop.
     private static final int IDENTIFYING_FRAMES = 8;
 
-    /** A record's own methods are linked on first use, which on a full heap would break every record in the process. */
+    /** It defines equals and hashCode, since linking the generated ones on a full heap would break every record's. */
     private record Key(Stall.Kind kind, List<String> methods) {
         @Override
         public boolean equals(@Nullable Object other) {

@@ -38,7 +38,10 @@ final class LockCycles {
         return cyclesAmong(fibers).stream().map(LockCycles::describe).toList();
     }
 
-    /** Nothing, or a warning with stacks of the first cycle that is not among the known. All are known afterwards. */
+    /**
+     * Returns a warning, with stacks, for the first cycle that is not in the set, or else "". It adds every cycle to
+     * the set.
+     */
     static String firstNew(List<Fiber> fibers, Set<List<String>> known) {
         List<List<Wait>> fresh = new ArrayList<>();
         for (List<Wait> cycle : cyclesAmong(fibers)) {
@@ -55,7 +58,7 @@ final class LockCycles {
         return out.toString();
     }
 
-    /** It reads no stack. A latch or a semaphore has no holder. */
+    /** Whether the thread waits for a lock that has a holder, unlike a latch or a semaphore. It reads no stack. */
     static boolean waitsForHeldLock(Thread thread) {
         Object lock = parkedFor(thread);
         if (lock instanceof AbstractOwnableSynchronizer owned) return HeldLocks.ownerOf(owned) != null;

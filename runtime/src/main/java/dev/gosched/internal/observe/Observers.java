@@ -6,7 +6,7 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The observers' door: starts them, and shares the scheduler's one listener among any number. */
+/** The entry point to this package. It starts the observers, and lets any number share the scheduler's one listener. */
 public final class Observers {
     // Guarded by the class.
     private static final List<SchedulerListener> LISTENERS = new ArrayList<>();

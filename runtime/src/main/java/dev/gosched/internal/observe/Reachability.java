@@ -17,14 +17,15 @@ import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Function;
 
 /**
- * Asks the collector which parked goroutines nothing can wake. Whatever could wake one refers to it: a channel or a lock
- * through its queue, a timer, the poller, a task or a thread that holds it. So parked fibers are unlisted and left in
- * {@link Limbo} for one collection, and those that it did not reach are stuck. A stray reference can only hide one.
+ * Asks the collector which parked goroutines nothing can wake. Whatever could wake one refers to it: a channel or a
+ * lock through its queue, a timer, the poller, or a task or thread that holds it. So parked fibers are taken off the
+ * scheduler's lists and held only by a {@link FinalHold} during one collection. Those that the collector did not reach
+ * are stuck. An unrelated reference can hide a stuck goroutine, but cannot make a live one look stuck.
  *
  * <p>The frame that starts the collection must refer to no fiber, which is why the work is spread over small methods.
  */
 public final class Reachability {
-    // The last two collectors count all that a stack in limbo refers to as reachable.
+    // The last two collectors treat everything that a held stack refers to as reachable.
     private static final List<String> OBSTACLES =
             List.of("DisableExplicitGC", "ExplicitGCInvokesConcurrent", "UseZGC", "UseShenandoahGC");
 
@@ -68,12 +69,12 @@ public final class Reachability {
         return new Census(scheduler).only(stuck);
     }
 
-    /** Waits out any check, during which some fibers are on no list. */
+    /** Lists the fibers. It first waits for any check to end, since a check takes some of them off the lists. */
     static List<Fiber> listedFibers(Scheduler scheduler) {
         return withListedFibers(scheduler, Function.identity());
     }
 
-    /** No check begins while the reader holds the fibers, so it hides no leak. */
+    /** Passes the fibers to a reader. No check runs meanwhile, so the reader's references cannot hide a leak. */
     static <T> T withListedFibers(Scheduler scheduler, Function<List<Fiber>, T> reader) {
         LOCK.lock();
         try {
@@ -88,22 +89,23 @@ public final class Reachability {
         LOCK.lock();
         try {
             Reachability check = new Reachability(suspects);
-            Limbo<Hidden> limbo = check.hide(scheduler);
+            FinalHold<Hidden> hold = check.hide(scheduler);
             System.gc();
-            return check.judge(limbo.recover());
+            return check.judge(hold.recover());
         } finally {
             LOCK.unlock();
         }
     }
 
-    private Limbo<Hidden> hide(Scheduler scheduler) {
+    private FinalHold<Hidden> hide(Scheduler scheduler) {
         Hidden hidden = new Hidden(new Unlisting(), new ArrayList<>(), new HiddenExecutors());
         try {
             for (Fiber fiber : Census.fibersOf(scheduler)) {
                 if (!fiber.isParked()) continue;
                 fiberProbes.add(new WeakReference<>(fiber));
                 hidden.unlisting.add(fiber);
-                // Its executor could interrupt it, which does not excuse a leak but does rule out proof of a deadlock.
+                // Its executor could still interrupt it. That rules out proof of a deadlock, but it is a leak all the
+                // same.
                 if (suspects.isEmpty()) hidden.executors.hideThatOf(fiber.thread());
             }
             for (WatchedRun run : suspects) {
@@ -112,9 +114,9 @@ public final class Reachability {
                 scopeProbes.add(new WeakReference<>(scope));
                 hidden.unlisting.add(scope);
             }
-            Limbo<Hidden> limbo = new Limbo<>(hidden);
+            FinalHold<Hidden> hold = new FinalHold<>(hidden);
             for (int i = 0; i < suspects.size(); i++) suspects.get(i).hide();
-            return limbo;
+            return hold;
         } catch (RuntimeException | Error e) {
             hidden.undo();
             throw e;

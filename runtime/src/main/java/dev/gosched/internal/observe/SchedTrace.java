@@ -37,7 +37,7 @@ final class SchedTrace {
                 stats.threads(),
                 stats.spinningThreads(),
                 stats.idleThreads(),
-                stats.globalQueue() + stats.hogs(), // Go keeps preempted goroutines in its global queue
+                stats.globalQueue() + stats.preempted(), // Go keeps preempted goroutines in its global queue
                 list(procs, Processor::queued),
                 list(procs, Processor::slices));
     }

@@ -84,7 +84,7 @@ final class SchedulerBean implements SchedulerMXBean {
 
     @Override
     public int getPreemptedQueue() {
-        return scheduler.stats().hogs();
+        return scheduler.stats().preempted();
     }
 
     @Override

@@ -42,9 +42,7 @@ final class Tracing implements AutoCloseable {
     }
 
     private static int defaultEvents() {
-        Runtime jvm = Runtime.getRuntime();
-        long free = jvm.maxMemory() - jvm.totalMemory() + jvm.freeMemory();
-        int affordable = Math.clamp(free / FREE_BYTES_PER_EVENT, 1, DEFAULT_EVENTS);
+        int affordable = Math.clamp(ServiceThreads.freeHeap() / FREE_BYTES_PER_EVENT, 1, DEFAULT_EVENTS);
         return Settings.Source.SYSTEM.number("gosched.trace.events", MAX_EVENTS, affordable);
     }
 
@@ -94,7 +92,9 @@ final class Tracing implements AutoCloseable {
         }
     }
 
-    /** Works on a thread of its own: a goroutine could be preempted while it held a lock that the Ms spin for. */
+    /**
+     * Records on a thread of its own, since a goroutine could be preempted while it held a lock that the Ms spin for.
+     */
     static void record(Scheduler scheduler, Duration length, Path file) throws IOException, InterruptedException {
         if (!length.isPositive())
             throw new IllegalArgumentException("a trace's length must be positive, not " + length);

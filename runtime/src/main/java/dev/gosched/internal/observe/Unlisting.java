@@ -8,7 +8,8 @@ import java.util.List;
 
 /**
  * Takes parked fibers and their scopes off the lists that keep them reachable, and puts them back. In between, anything
- * that still leads to one is something that could wake it. They may wake and even end meanwhile. One at a time.
+ * that still refers to one could wake it. They may wake and even end meanwhile. Only one instance may be in use at a
+ * time.
  */
 final class Unlisting {
     private final List<Fiber> fibers = new ArrayList<>();

@@ -12,7 +12,7 @@ public abstract class WatchedRun {
     /** The scope of its caller. */
     final Scope enclosing = Scope.current();
 
-    // The caller's only way to the scope. The eager check empties it, to see whether anything else leads there.
+    // The caller's only reference to the scope. The eager check clears it, to see whether anything else has one.
     private volatile @Nullable Members members;
     private volatile boolean cancelled;
 

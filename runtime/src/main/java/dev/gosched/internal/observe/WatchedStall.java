@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * it is preempted again.
  */
 final class WatchedStall {
-    // One that gave way by itself is soon on an M again, where its stack can be taken.
+    // How long to keep trying for a stack. A goroutine that yielded is soon on an M again, where it can be taken.
     private static final long STACK_PATIENCE = 250_000_000;
 
     final Goroutine goroutine;
@@ -26,7 +26,7 @@ final class WatchedStall {
     private final Machine machine;
     private final Fiber fiber;
 
-    /** Tells this blocking call, or this stay on the M, from the next. */
+    /** Distinguishes this blocking call, or this run on the M, from the next. */
     private final long occasion;
 
     private final long ranFor;
@@ -61,7 +61,7 @@ final class WatchedStall {
         return preempted || (machine.processor() == null && !machine.isPreempted());
     }
 
-    /** Hears of its goroutine's next preemption. True if that is in the same stay on the M, and so is counted here. */
+    /** Merges the goroutine's next preemption into this stall if it is in the same run on the M. Returns true if so. */
     boolean absorbs(WatchedStall next) {
         if (next.machine != machine || next.occasion != occasion) return false;
         uncounted++;
@@ -69,7 +69,9 @@ final class WatchedStall {
         return true;
     }
 
-    /** Charges what is new to the code that the goroutine is in now. True while the stall needs more watching. */
+    /**
+     * Charges the time since the last call to the code that the goroutine is in now. Returns true until the stall ends.
+     */
     boolean follow(Ledger ledger) {
         long age = Clock.SYSTEM.now() - since;
         long cpu = machine.cpuTime();

@@ -34,7 +34,7 @@ public class OsThread {
     }
 
     /**
-     * Whether the thread waits for something other than a core. It is for one caller.
+     * Whether the thread waits for something other than a core. Only one thread may call this.
      *
      * @param cpuTime its CPU time now
      * @param busyFor for how long it has had its present work, before which its clock may have stood still

@@ -24,15 +24,16 @@ import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Stops preempted jobs where they are, on their Ms, and starts them again. It has threads of its own, started for the first
- * such job, because a suspension waits for the job to reach a safepoint poll and sysmon must not.
+ * Freezes preempted jobs, which means suspending them where they are on their Ms, and thaws them again. A suspension
+ * waits for the job to reach a safepoint poll, and sysmon must not wait, so the freezer has threads of its own. They
+ * start when the first job is preempted.
  *
- * <p>It holds the claim on an M's gate from before it suspends the G until after it has resumed it. So the G is in no
- * scheduler code, and cannot switch away and be suspended in the middle of some on another M.
+ * <p>The freezer holds the claim on an M's gate from before it suspends the G until after it has resumed it. The G is
+ * therefore not in scheduler code, and cannot move to another M and be suspended in scheduler code there.
  */
 @SuppressWarnings("NonAtomicVolatileUpdate") // the counts are written under this monitor
 final class Freezer implements OnDemandThread.Service {
-    // If sysmon makes no pass for this long, it may need a lock that a frozen one holds, such as a class loader's.
+    // If sysmon makes no pass for this long, it may need a lock that a frozen job holds, such as a class loader's.
     private static final long STALL_NANOS = 100_000_000;
     private static final int STALL_SLICES = 10;
     private static final long NUDGE_NANOS = 1_000_000;
@@ -75,12 +76,10 @@ final class Freezer implements OnDemandThread.Service {
         this.settings = settings;
     }
 
-    /** docs/design.md says why it needs certain collectors, and no debugger or agent that has changed virtual threads. */
+    /** Whether freezing is safe here. docs/design.md says why some collectors, debuggers and agents rule it out. */
     boolean isAvailable() {
         if (isSafe == null && Management.isLoaded() && ServiceThreads.mayLoadClasses()) {
-            isSafe = settings.freeze()
-                    && !Launch.isDebugged()
-                    && (Management.usesCollector("G1") || Management.usesCollector("Shenandoah"));
+            isSafe = settings.freeze() && !Launch.isDebugged() && Management.collectorAllowsFreezing();
         }
         return Boolean.TRUE.equals(isSafe) && !isRefused && !Transitions.areAdvised();
     }
@@ -98,12 +97,12 @@ final class Freezer implements OnDemandThread.Service {
         return timesFrozen;
     }
 
-    /** Sysmon has made a pass. */
+    /** Records that sysmon is not stuck. */
     void noteProgress(long now) {
         lastProgress = now;
     }
 
-    /** For sysmon alone, which asks again if nothing comes of it. */
+    /** Starts to freeze the job. Only sysmon calls this, and it calls again if the job does not freeze. */
     void freeze(LiveJob job) {
         if (!isAvailable() || job.freeze() != Freeze.THAWED) return;
         lastRequest = Clock.SYSTEM.now();
@@ -121,14 +120,17 @@ final class Freezer implements OnDemandThread.Service {
         }
     }
 
-    /** The job has stopped waiting. Either this sees that it is being frozen, or the thread that freezes it sees that. */
+    /**
+     * Thaws a job that has been given a P. If it is being frozen just now, the thread that does so sees its new state.
+     */
     void resumed(LiveJob job) {
         if (job.freeze() != Freeze.THAWED) thread.unpark();
     }
 
     /**
-     * Suspending a thread holds up every switch in the process until that thread polls, which it does not do inside an
-     * intrinsic such as SHA-256. So a thread of its own first waits for the job to poll twice, which holds up nobody.
+     * One attempt to freeze a job. Suspending a thread blocks every switch in the process until that thread reaches a
+     * safepoint poll, which it does not do inside an intrinsic such as SHA-256. So this first waits for the job to poll
+     * twice, which blocks no other thread, and gives up if that took long.
      */
     private final class Stop implements Runnable {
         private final LiveJob job;
@@ -226,7 +228,10 @@ final class Freezer implements OnDemandThread.Service {
         }
     }
 
-    /** Another agent may hold the right to suspend, or something may be short, and either can pass. */
+    /**
+     * Tries to acquire JVMTI. It can fail while another agent has the right to suspend, or memory is short, and is
+     * retried.
+     */
     private void connect() throws ReflectiveOperationException {
         try {
             if (ServiceThreads.mayLink()) {
@@ -259,7 +264,7 @@ final class Freezer implements OnDemandThread.Service {
         else nudge();
     }
 
-    /** It needs no memory, so a shortage cannot leave a job that has a P frozen. */
+    /** Thaws the jobs that have a P again. It allocates nothing, so a full heap cannot leave one frozen. */
     private synchronized void thawResumed() {
         boolean all = Transitions.areAdvised();
         for (int i = frozen.size() - 1; i >= 0; i--) {
@@ -268,8 +273,8 @@ final class Freezer implements OnDemandThread.Service {
     }
 
     /**
-     * Lets one job run for a moment, so that all do in turn until the one with the lock has let go. Thawing them all at once
-     * would leave too little CPU time ever to freeze them again.
+     * Lets the longest-frozen job run for a moment. Repeating this reaches the job that holds the lock which sysmon
+     * needs. Thawing all jobs at once would leave too little CPU time to freeze them again.
      */
     private synchronized void nudge() {
         if (frozen.isEmpty()) return;

@@ -137,7 +137,7 @@ public final class Fiber extends VThread {
         }
     }
 
-    /** Like {@code LockSupport.park}, for the fiber's own thread. It does not fail for want of memory or stack. */
+    /** Like {@code LockSupport.park}, for the fiber's own thread. It works even on a full heap or stack. */
     public void park() {
         if (prepareToPark() && !leave()) parkPinned();
     }

@@ -6,7 +6,7 @@ package dev.gosched.internal.sched;
  * @param threads Ms, whatever they are doing
  * @param globalQueue includes the backlog
  * @param oldestWait for how many nanoseconds the oldest runnable goroutine has been waiting
- * @param hogs preempted goroutines that are waiting for a P
+ * @param preempted preempted goroutines that are waiting for a P
  * @param frozen how many of the preempted are frozen on their Ms
  * @param timesFrozen how many preemptions have frozen a goroutine
  * @param freezes whether a preempted goroutine is stopped, or only loses its P
@@ -20,7 +20,7 @@ public record SchedulerStats(
         long goroutines,
         int globalQueue,
         long localQueues,
-        int hogs,
+        int preempted,
         int frozen,
         long spawned,
         long dispatches,

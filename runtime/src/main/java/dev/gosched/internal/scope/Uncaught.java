@@ -45,16 +45,10 @@ public final class Uncaught {
             String name = Thread.currentThread().getName();
             if (!name.isEmpty()) text.append(" (").append(name).append(')');
             Class<?> origin = fiber.goroutine().origin();
-            if (origin != null) text.append(" from ").append(sourceName(origin));
+            if (origin != null) text.append(" from ").append(Wrapper.sourceName(origin));
             return text.toString();
         } catch (OutOfMemoryError noRoom) {
             return null;
         }
-    }
-
-    /** A lambda's class is named after the class that contains it, with a suffix that tells a reader nothing. */
-    private static String sourceName(Class<?> type) {
-        int suffix = type.getName().indexOf("$$Lambda");
-        return suffix < 0 ? type.getName() : type.getName().substring(0, suffix);
     }
 }

@@ -63,7 +63,7 @@ class PreemptionTest {
         try (var _ = Herd.of(procs + 4, CALL_FREE_LOOP)) {
             Await.until("four are frozen", () -> stats().frozen() == 4);
         }
-        Await.until("none is frozen or queued", () -> stats().frozen() == 0 && stats().hogs() == 0);
+        Await.until("none is frozen or queued", () -> stats().frozen() == 0 && stats().preempted() == 0);
     }
 
     @OnProcs(1)

@@ -12,10 +12,13 @@ import java.util.Map;
 public final class Readings {
     private Readings() {}
 
-    /** The age of the oldest runnable goroutine. Sysmon's last finding outlives the wait if it goes to sleep just after. */
+    /**
+     * How long the oldest runnable goroutine has waited. It is 0 when idle, since sysmon then sleeps and its figure is
+     * stale.
+     */
     public static long oldestWait(SchedulerStats stats) {
-        boolean idle =
-                stats.idleProcs() == stats.procs() && stats.globalQueue() + stats.localQueues() + stats.hogs() == 0;
+        boolean idle = stats.idleProcs() == stats.procs()
+                && stats.globalQueue() + stats.localQueues() + stats.preempted() == 0;
         return idle ? 0 : stats.oldestWait();
     }
 

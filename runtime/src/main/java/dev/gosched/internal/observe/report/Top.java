@@ -74,7 +74,7 @@ public record Top(Reading before, Reading now, Latencies latency, Busiest busies
         SchedulerStats stats = now.stats;
         out.append(Text.format(
                 "goroutines  %,d alive, %,d in the global queue, %,d preempted\n",
-                stats.goroutines(), stats.globalQueue(), stats.hogs()));
+                stats.goroutines(), stats.globalQueue(), stats.preempted()));
         out.append(Text.format(
                 "Ps and Ms   %d Ps (%d idle), %d Ms (%d idle, %d spinning); hogs %s\n",
                 stats.procs(),
@@ -122,7 +122,7 @@ public record Top(Reading before, Reading now, Latencies latency, Busiest busies
         return Json.object(
                 "goroutines", stats.goroutines(),
                 "globalQueue", stats.globalQueue(),
-                "preemptedQueue", stats.hogs(),
+                "preemptedQueue", stats.preempted(),
                 "procs", stats.procs(),
                 "idleProcs", stats.idleProcs(),
                 "threads", stats.threads(),

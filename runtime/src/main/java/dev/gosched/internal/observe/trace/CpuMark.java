@@ -3,8 +3,8 @@ package dev.gosched.internal.observe.trace;
 import dev.gosched.internal.sched.Machine;
 
 /**
- * Tells when an M blocked, which the scheduler learns only some milliseconds later. The M's CPU time is read as a G begins
- * to run and again at the hand-off, and whatever time is missing from it was spent blocked.
+ * Works out when an M blocked, which the scheduler learns only some milliseconds later. The M's CPU time is read as a G
+ * begins to run and again at the hand-off. The elapsed time that it does not account for was spent blocked.
  */
 final class CpuMark {
     /** The unit of {@link #blockedFor}, in nanoseconds, which lets an event hold over a second. */

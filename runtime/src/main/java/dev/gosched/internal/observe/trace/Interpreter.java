@@ -15,8 +15,8 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Turns events into steps. Events tell what the scheduler did, and some mean nothing for the picture: a G can be queued
- * twice, and a move between queues is reported after it happened, when another M may be running that G already.
+ * Turns events into steps. Events record what the scheduler did, and some must be ignored: a G can be queued twice, and
+ * a move between queues is reported afterwards, when another M may already be running that G.
  */
 final class Interpreter {
     private final Recording recording;
@@ -116,9 +116,10 @@ final class Interpreter {
         sink.accept(new Step(now, Kind.ACQUIRE, null, p, m.number, why));
     }
 
-    /** If a G is on the M, the next event says what has become of it, and that is told first. */
+    /** If a G is on the M, the release is put off until the next event has shown what became of that G. */
     private void released(M m) {
-        if (m.g != null && m.yielded) move(m.g, Kind.HOG_QUEUE, -1, m, ""); // it joined no queue, so was preempted
+        if (m.g != null && m.yielded)
+            move(m.g, Kind.PREEMPTED_QUEUE, -1, m, ""); // it joined no queue, so was preempted
         if (m.g == null) release(m);
         else m.losesP = true;
     }
@@ -143,7 +144,8 @@ final class Interpreter {
 
     private void running(M m, int p, @Nullable G g) {
         if (g == null || (g == m.g && !m.yielded)) return; // a preempted G resumed when its M acquired the P
-        if (m.g != null) move(m.g, m.yielded ? Kind.HOG_QUEUE : Kind.WAITING, -1, m, m.yielded ? "" : survey.reason(0));
+        if (m.g != null)
+            move(m.g, m.yielded ? Kind.PREEMPTED_QUEUE : Kind.WAITING, -1, m, m.yielded ? "" : survey.reason(0));
         move(g, Kind.RUNNING, p, m, "");
     }
 
@@ -151,7 +153,7 @@ final class Interpreter {
         if (g == null) return;
         switch (why) {
             case YIELDED -> m.yielded = m.g == g;
-            case PREEMPTED -> move(g, Kind.HOG_QUEUE, -1, m, "");
+            case PREEMPTED -> move(g, Kind.PREEMPTED_QUEUE, -1, m, "");
             case ENDED -> move(g, Kind.ENDED, -1, m, "");
             case PARKED -> move(g, Kind.WAITING, -1, m, survey.reason(reason));
         }

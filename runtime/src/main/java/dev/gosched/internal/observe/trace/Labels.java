@@ -1,6 +1,7 @@
 package dev.gosched.internal.observe.trace;
 
 import dev.gosched.internal.queue.SpinLock;
+import dev.gosched.internal.scope.Wrapper;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;
@@ -19,7 +20,7 @@ final class Labels {
         /** A lambda's class has no useful name, so it is known by the line that started it. */
         String asOrigin() {
             if (!(key instanceof Class<?> type)) return "";
-            String own = type.getName().replaceFirst("\\$\\$Lambda.*", "").replaceFirst(".*\\.", "");
+            String own = Wrapper.sourceName(type).replaceFirst(".*\\.", "");
             if (!type.isHidden() || spawn == null || !isUserCode(type.getName())) return own;
             return Stream.of(spawn.getStackTrace())
                     .filter(frame -> isUserCode(frame.getClassName()))

@@ -116,7 +116,7 @@ final class PerfettoWriter {
     private static String wordFor(Kind place) {
         return switch (place) {
             case BLOCKED -> "blocked";
-            case PREEMPTED, HOG_QUEUE -> "preempted";
+            case PREEMPTED, PREEMPTED_QUEUE -> "preempted";
             case ENDED -> "ended";
             default -> "stopped";
         };
@@ -127,7 +127,7 @@ final class PerfettoWriter {
         return switch (place) {
             case RUN_NEXT, LOCAL_QUEUE -> "P" + p;
             case GLOBAL_QUEUE -> "global";
-            case HOG_QUEUE, PREEMPTED -> "hogs";
+            case PREEMPTED_QUEUE, PREEMPTED -> "hogs";
             default -> "";
         };
     }

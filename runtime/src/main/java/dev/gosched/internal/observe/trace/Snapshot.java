@@ -12,11 +12,8 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * Where things were just before a recording ended. It is read while they move, but is needed only for what has no event in
- * the trace, and so stood still throughout.
- *
- * @param goroutines of which the first entry counts, if one has several
- * @param processors by the number of the M that holds each
+ * Where every G and P was just before a recording ended. They keep moving while this is read, but it is used only for
+ * those with no event in the trace, which cannot have moved.
  */
 record Snapshot(int procs, List<Found> goroutines, Map<Integer, Integer> processors) {
     /** The origin and the reason are numbers of {@link Labels}. */
@@ -36,7 +33,7 @@ record Snapshot(int procs, List<Found> goroutines, Map<Integer, Integer> process
         }
         for (Goroutine g : scheduler.queuedGoroutines()) snapshot.add(g, Kind.GLOBAL_QUEUE, -1, -1, labels);
         for (Fiber fiber : fibers) {
-            Kind place = fiber.thread().getState() == Thread.State.RUNNABLE ? Kind.HOG_QUEUE : Kind.WAITING;
+            Kind place = fiber.thread().getState() == Thread.State.RUNNABLE ? Kind.PREEMPTED_QUEUE : Kind.WAITING;
             snapshot.add(fiber.goroutine(), place, -1, -1, labels);
         }
         return snapshot;

@@ -22,11 +22,11 @@ record Step(long time, Kind kind, @Nullable G g, int p, int m, String why, int v
         RUN_NEXT,
         LOCAL_QUEUE,
         GLOBAL_QUEUE,
-        HOG_QUEUE,
+        PREEMPTED_QUEUE,
         RUNNING,
         /** In a call that blocks its M, which keeps the P until the hand-off. */
         BLOCKED,
-        /** Among the hogs, and still on its M, which has no P. */
+        /** Preempted, and still on its M, which has no P. */
         PREEMPTED,
         WAITING,
         ENDED,
@@ -39,7 +39,7 @@ record Step(long time, Kind kind, @Nullable G g, int p, int m, String why, int v
         STEAL;
 
         boolean isQueue() {
-            return compareTo(HOG_QUEUE) <= 0;
+            return compareTo(PREEMPTED_QUEUE) <= 0;
         }
 
         boolean isOnM() {

@@ -37,7 +37,10 @@ final class Traits {
         return blocker != null ? blocker.getClass() : JdkWaits.of(fiber.thread());
     }
 
-    /** The same for a goroutine that is being woken. Only our own waits wake one that the JDK still takes for parked. */
+    /**
+     * What a goroutine that is being woken had waited for. If the JDK still sees it as parked, the wait was one of
+     * ours.
+     */
     static @Nullable Object endedReasonOf(Goroutine g) {
         Fiber fiber = Fiber.of(g);
         return fiber != null && fiber.isParked() && fiber.waiter instanceof Waiter waiter

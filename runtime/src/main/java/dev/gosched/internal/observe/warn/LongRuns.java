@@ -12,7 +12,7 @@ import java.util.Map;
  * run once. One whose group has a limit is under control already.
  */
 public final class LongRuns implements Check {
-    /** It refers to no goroutine, which would hide that one from a search for leaks. */
+    /** It holds the goroutine's id, since a reference would hide the goroutine from a search for leaks. */
     private record Run(Machine machine, long goroutine, long stoppedBefore) {}
 
     private static final long REPORTED = Long.MAX_VALUE;

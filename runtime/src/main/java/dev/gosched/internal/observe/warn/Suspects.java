@@ -3,6 +3,7 @@ package dev.gosched.internal.observe.warn;
 import dev.gosched.internal.group.Groups;
 import dev.gosched.internal.sched.Fiber;
 import dev.gosched.internal.sched.Goroutine;
+import dev.gosched.internal.scope.Wrapper;
 import dev.gosched.internal.text.Frames;
 import dev.gosched.internal.text.Text;
 import java.time.Duration;
@@ -29,8 +30,7 @@ final class Suspects {
         if (stack.length == 0) {
             Class<?> origin = g.origin();
             out.append("\tnot started");
-            if (origin != null)
-                out.append(": code of ").append(Text.printable(origin.getName().replaceFirst("\\$\\$Lambda.*", "")));
+            if (origin != null) out.append(": code of ").append(Text.printable(Wrapper.sourceName(origin)));
             out.append('\n');
         }
         return out.toString();

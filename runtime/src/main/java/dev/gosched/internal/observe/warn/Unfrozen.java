@@ -29,7 +29,8 @@ public final class Unfrozen implements Check {
     private static String cause() {
         if (Launch.isDebugged()) return "under a debugger";
         if (Transitions.areAdvised()) return "beside an agent that has changed virtual threads";
-        boolean suits = Management.usesCollector("G1") || Management.usesCollector("Shenandoah");
-        return suits ? "while JVMTI refuses to suspend threads" : "without -XX:+UseG1GC or -XX:+UseShenandoahGC";
+        return Management.collectorAllowsFreezing()
+                ? "while JVMTI refuses to suspend threads"
+                : "without -XX:+UseG1GC or -XX:+UseShenandoahGC";
     }
 }

@@ -139,7 +139,7 @@ class Lanes {
     const kind = this.trace.kind[step];
     if (kind <= Kind.LOCAL_QUEUE) return this.localQueues[this.trace.p[step]];
     if (kind === Kind.GLOBAL_QUEUE) return this.globalQueue;
-    return kind === Kind.HOG_QUEUE || kind === Kind.PREEMPTED ? this.hogQueue : undefined;
+    return kind === Kind.PREEMPTED_QUEUE || kind === Kind.PREEMPTED ? this.hogQueue : undefined;
   }
 
   /** The last of some steps that is not after another, or NONE. @param {number[]} steps @param {number} step */

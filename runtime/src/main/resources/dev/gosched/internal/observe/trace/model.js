@@ -5,7 +5,7 @@ const Kind = Object.freeze({
   RUN_NEXT: 0,
   LOCAL_QUEUE: 1,
   GLOBAL_QUEUE: 2,
-  HOG_QUEUE: 3,
+  PREEMPTED_QUEUE: 3,
   RUNNING: 4,
   BLOCKED: 5,
   PREEMPTED: 6,
@@ -181,7 +181,7 @@ class Trace {
     const kind = this.kind[step];
     if (this.isOpening(step)) return false;
     if (kind === Kind.PREEMPTED) return true;
-    return kind === Kind.HOG_QUEUE && this.kind[this.previous[step]] !== Kind.PREEMPTED;
+    return kind === Kind.PREEMPTED_QUEUE && this.kind[this.previous[step]] !== Kind.PREEMPTED;
   }
 
   /**

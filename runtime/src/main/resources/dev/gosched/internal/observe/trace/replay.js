@@ -112,7 +112,7 @@ class Replay {
       else if (kind === Kind.LOCAL_QUEUE) state.local[trace.p[step]].push(step);
       else if (kind === Kind.GLOBAL_QUEUE) state.global.push(step);
       else if (kind === Kind.WAITING) state.waiting.push(step);
-      else if (kind === Kind.HOG_QUEUE || kind === Kind.PREEMPTED) state.hogs.push(step);
+      else if (kind === Kind.PREEMPTED_QUEUE || kind === Kind.PREEMPTED) state.hogs.push(step);
       else mounted.set(trace.m[step], step);
     }
     return { ...state, mounted };
@@ -160,7 +160,7 @@ class Replay {
   #chip(step, namesM) {
     const { trace, focus } = this;
     const g = trace.g[step];
-    const on = namesM && trace.kind[step] !== Kind.HOG_QUEUE ? ` on M${trace.m[step]}` : "";
+    const on = namesM && trace.kind[step] !== Kind.PREEMPTED_QUEUE ? ` on M${trace.m[step]}` : "";
     const blocked = !namesM && trace.kind[step] === Kind.BLOCKED ? " blocked" : "";
     const chip = element(
       "button",

@@ -9,7 +9,7 @@ const PHASES = [
     color: "depth",
     kinds: [Kind.RUN_NEXT, Kind.LOCAL_QUEUE, Kind.GLOBAL_QUEUE],
   },
-  { name: "preempted", means: "stopped for others", color: "preempt", kinds: [Kind.HOG_QUEUE, Kind.PREEMPTED] },
+  { name: "preempted", means: "stopped for others", color: "preempt", kinds: [Kind.PREEMPTED_QUEUE, Kind.PREEMPTED] },
   { name: "blocked", means: "in a call that holds its M", color: "hand-off", kinds: [Kind.BLOCKED] },
   { name: "waiting", means: "parked until woken", color: "waiting", kinds: [Kind.WAITING] },
 ];

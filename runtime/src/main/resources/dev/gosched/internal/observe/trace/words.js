@@ -36,7 +36,7 @@ function placeOf(trace, step) {
       return `${p}'s local queue`;
     case Kind.GLOBAL_QUEUE:
       return "the global queue";
-    case Kind.HOG_QUEUE:
+    case Kind.PREEMPTED_QUEUE:
       return "the hogs' queue";
     case Kind.RUNNING:
       return `running on ${m} with ${p}`;
@@ -114,7 +114,7 @@ function narrate(lanes, step) {
       return `${g} is in a call that blocks the whole thread ${m}. The two stay together until it returns.`;
     case Kind.PREEMPTED:
       return `${g} is preempted, since others are waiting. It keeps ${m}, and goes without a P ${lasting(trace, step)}.`;
-    case Kind.HOG_QUEUE:
+    case Kind.PREEMPTED_QUEUE:
       return `${g} gives way, since it was preempted. It leaves ${m} and joins the hogs.`;
     case Kind.WAITING:
       return `${g} parks (${why}). It is in no queue now, and ${m} is free for another goroutine.`;

@@ -185,7 +185,7 @@ class TracingTest {
                     while (true) Thread.onSpinWait();
                 });
                 // The hog may first lose its P for being blocked, while it loads a class.
-                while (!spinning.get() || Assembly.shared().stats().hogs() == 0) Go.yieldNow();
+                while (!spinning.get() || Assembly.shared().stats().preempted() == 0) Go.yieldNow();
                 System.exit(0);
             });
         }

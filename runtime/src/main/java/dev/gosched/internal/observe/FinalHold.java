@@ -8,11 +8,11 @@ import java.lang.ref.ReferenceQueue;
 import java.lang.ref.WeakReference;
 
 /**
- * Holds an object without making it reachable, and always gives it back. A collection clears the weak references to
- * whatever only the object leads to, but frees none of it. This is the reference beneath finalization, used with no
+ * Holds an object without making it reachable, and can always give it back. A collection clears the weak references to
+ * whatever only that object refers to, but frees none of it. This uses the JDK's {@code FinalReference} with no
  * finalizer thread, so it also works where finalization is disabled.
  */
-final class Limbo<T> {
+final class FinalHold<T> {
     private static final MethodHandle NEW_FINAL_REFERENCE =
             Jdk.constructor(Jdk.type("java.lang.ref.FinalReference"), Object.class, ReferenceQueue.class);
 
@@ -21,7 +21,7 @@ final class Limbo<T> {
     private final Reference<T> afterCollection;
 
     @SuppressWarnings("unchecked")
-    Limbo(T object) {
+    FinalHold(T object) {
         beforeCollection = new WeakReference<>(object);
         try {
             Object reference = NEW_FINAL_REFERENCE.invokeExact((Object) object, (Object) queue);
@@ -36,7 +36,7 @@ final class Limbo<T> {
     T recover() {
         T object = beforeCollection.get();
         if (object != null) return object;
-        // The collection that cleared the one reference has found the other, which is on its way to the queue.
+        // The collection that cleared the weak reference has also found the final one, which will soon be queued.
         for (int attempts = 0; queue.poll() == null; attempts++) Backoff.pause(attempts);
         return afterCollection.get();
     }
