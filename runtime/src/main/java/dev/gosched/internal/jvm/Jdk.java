@@ -140,6 +140,7 @@ public final class Jdk {
 
     /** A static method, with every reference type erased to {@code Object}. */
     public static MethodHandle staticMethod(Class<?> owner, String name, Class<?> result, Class<?>... parameters) {
+        UNSAFE.ensureClassInitialized(owner); // or the first call would replace the handle's form
         try {
             return erased(lookupIn(owner).findStatic(owner, name, MethodType.methodType(result, parameters)));
         } catch (ReflectiveOperationException e) {
@@ -218,6 +219,7 @@ public final class Jdk {
         MethodHandle own = handle.asFixedArity();
         UNSAFE.putReferenceVolatile(
                 own, offset(MethodHandle.class, "type"), own.type().erase());
+        FixedForms.fix(own);
         return own;
     }
 }
