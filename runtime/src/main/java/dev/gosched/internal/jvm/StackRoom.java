@@ -6,6 +6,7 @@ import static java.lang.constant.ConstantDescs.MTD_void;
 import java.lang.classfile.Annotation;
 import java.lang.classfile.ClassFile;
 import java.lang.classfile.CodeBuilder;
+import java.lang.classfile.Label;
 import java.lang.classfile.MethodBuilder;
 import java.lang.classfile.attribute.RuntimeVisibleAnnotationsAttribute;
 import java.lang.constant.ClassDesc;
@@ -71,8 +72,9 @@ public final class StackRoom {
 
     /** {@code if (never) { int last = 0; run(); }}: the branch is where compiled code would fall back. */
     private static void probe(CodeBuilder code, ClassDesc self) {
-        code.aload(0).getfield(self, "never", CD_boolean);
-        code.ifThen(taken -> taken.iconst_0().istore(SLOTS).aload(0).invokevirtual(self, "run", MTD_void));
-        code.return_();
+        Label end = code.newLabel(); // ifThen would load fifteen classes more
+        code.aload(0).getfield(self, "never", CD_boolean).ifeq(end);
+        code.iconst_0().istore(SLOTS).aload(0).invokevirtual(self, "run", MTD_void);
+        code.labelBinding(end).return_();
     }
 }

@@ -19,10 +19,6 @@ import org.jspecify.annotations.Nullable;
  * its goroutines down the same slow path as a G that has lost its P.
  */
 public abstract class Director implements SchedulerListener {
-    // The JDK's own park works under a debugger too, so a seed means the same with one as without.
-    private static final Settings SETTINGS =
-            Settings.from(Map.of("gosched.procs", "1", "gosched.sysmon", "false", "gosched.switch", "park")::get);
-
     // It need not be volatile: it is set before any directed M starts, and other threads may see either value.
     private static boolean anyExists;
 
@@ -40,7 +36,7 @@ public abstract class Director implements SchedulerListener {
      * @param pool wraps the scheduler in the pool to which the JDK submits virtual threads
      */
     protected Director(Clock clock, long seed, Function<Scheduler, ForkJoinPool> pool) {
-        this.scheduler = new Scheduler(SETTINGS, clock);
+        this.scheduler = new Scheduler(settings(), clock);
         this.queues = scheduler.queues();
         this.p = scheduler.processors().getFirst();
         this.seed = seed;
@@ -130,5 +126,10 @@ public abstract class Director implements SchedulerListener {
 
     protected final void fire(TimerHeap.Entry timer) {
         Objects.requireNonNull(inside).fire(timer, scheduler.now());
+    }
+
+    // The JDK's own park works under a debugger too, so a seed means the same with one as without.
+    private static Settings settings() {
+        return Settings.from(Map.of("gosched.procs", "1", "gosched.sysmon", "false", "gosched.switch", "park")::get);
     }
 }
