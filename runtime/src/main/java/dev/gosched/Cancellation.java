@@ -26,7 +26,7 @@ final class Cancellation extends Ring.Node {
     private final @Nullable Cancellation parent;
 
     // Its lock guards this node, so that having a cause and being ready in a select are one step.
-    private final Channel<Void> done = new Channel<>(0);
+    private final Channel<Void> done = Channel.signal();
 
     /** The node at which the cancellation began, which holds the cause. Null while this one is live. */
     private volatile @Nullable Cancellation origin;

@@ -5,11 +5,14 @@ import static dev.gosched.internal.wait.WaitReason.CHAN_SEND;
 
 import dev.gosched.internal.jvm.Jdk;
 import dev.gosched.internal.jvm.Requirements;
+import dev.gosched.internal.jvm.StackRoom;
+import dev.gosched.internal.sched.Machine;
 import dev.gosched.internal.wait.Interrupts;
 import dev.gosched.internal.wait.WaitLock;
 import dev.gosched.internal.wait.WaitNode;
 import dev.gosched.internal.wait.WaitQueue;
 import dev.gosched.internal.wait.Waiter;
+import java.lang.invoke.VarHandle;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -38,11 +41,24 @@ sealed class Channel<T> extends WaitLock implements Chan<T> permits TimerChannel
     private int size;
     boolean closed;
 
+    /** Whether nothing is ever sent on it, so that once it is ready it stays so. */
+    final boolean isSignal;
+
     // Set together with closed, so whoever has seen the end may read it without the lock.
     private @Nullable Throwable failure;
 
     Channel(int capacity) {
+        this(capacity, false);
+    }
+
+    private Channel(int capacity, boolean isSignal) {
         this.capacity = capacity;
+        this.isSignal = isSignal;
+    }
+
+    /** A channel that is only ever closed, to say that something has ended. */
+    static <T> Channel<T> signal() {
+        return new Channel<>(0, true);
     }
 
     @Override
@@ -72,7 +88,7 @@ sealed class Channel<T> extends WaitLock implements Chan<T> permits TimerChannel
 
     @Override
     public final @Nullable T tryReceive() {
-        Object item = receiveOrJoin(false);
+        Object item = isSurelyEmpty() ? null : receiveOrJoin(false);
         return item == null ? null : element(item);
     }
 
@@ -178,6 +194,33 @@ sealed class Channel<T> extends WaitLock implements Chan<T> permits TimerChannel
         }
         if (sender != null) sender.complete(null);
         return item;
+    }
+
+    /**
+     * True only if it was open and had nothing to receive at one instant of the call, which writes nothing shared. The first
+     * look at the lock orders this after every operation that has begun. The second catches a close that has taken the
+     * waiting senders away and does not show as closed yet.
+     */
+    boolean isSurelyEmpty() {
+        if (looksReceivable()) return false;
+        giveWay();
+        if (holder() != FREE || size > 0 || !senders.isEmpty()) return false;
+        VarHandle.acquireFence();
+        return holder() == FREE && !closed;
+    }
+
+    /** Whether it has been closed. This writes nothing shared, and waits out a close that is under way. */
+    final boolean isClosed() {
+        awaitFree();
+        boolean isClosed = closed;
+        VarHandle.acquireFence();
+        return isClosed;
+    }
+
+    /** What taking the lock would do for a goroutine that has lost its P, so that a loop of polls is no hog. */
+    static void giveWay() {
+        StackRoom.check();
+        Machine.checkpoint();
     }
 
     // The rest are the steps that a select shares. They need the lock, unless they say otherwise.

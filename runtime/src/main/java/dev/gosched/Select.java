@@ -13,7 +13,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Go's select. While some case looks ready, it draws one of those and locks that channel alone. Only to conclude that none
- * is ready, and so to take the default or to wait, does it hold every channel's lock at once.
+ * is ready, and so to take the default or to wait, does it hold every channel's lock at once. To take the default it needs
+ * no lock for a {@linkplain Channel#signal signal}, nor for a receive that is the only other case.
  */
 final class Select {
     private static final int MAX_CASES = 65_536;
@@ -31,7 +32,7 @@ final class Select {
             if (drawn != NONE) {
                 if (((ChannelCase<?>) cases[drawn]).tryNow()) return drawn;
             } else if (otherwise != NONE) {
-                if (noneIsReady(cases, null, null)) return otherwise;
+                if (mayTakeDefault(cases)) return otherwise;
             } else {
                 Waiter waiter = Waiter.ofCaller();
                 WaitNode[] nodes = waiter.nodes(cases.length);
@@ -84,12 +85,40 @@ final class Select {
         return drawn;
     }
 
-    /** Whether, at one instant, no case is ready. If so, the waiter, if any, joins every queue at that instant. */
+    /** Whether, at one instant, no case is ready. Signals are read last: one that is open now was open at that instant. */
+    private static boolean mayTakeDefault(Case[] cases) {
+        if (!noneButSignalsIsReady(cases)) return false;
+        for (Case each : cases) {
+            if (each instanceof Receive<?> r && r.channel.isSignal && r.channel.isClosed()) return false;
+        }
+        return true;
+    }
+
+    private static boolean noneButSignalsIsReady(Case[] cases) {
+        Case only = null;
+        for (Case each : cases) {
+            if (!(each instanceof ChannelCase<?>) || isSignal(each)) continue;
+            if (only != null) return noneIsReady(cases, null, null);
+            only = each;
+        }
+        if (only != null) return (only instanceof Receive<?> r && r.channel.isSurelyEmpty()) || noneIsReady(cases, null, null);
+        Machine.checkpoint();
+        return true;
+    }
+
+    private static boolean isSignal(Case each) {
+        return each instanceof Receive<?> r && r.channel.isSignal;
+    }
+
+    /**
+     * Whether, at one instant, no case is ready. If so, the waiter joins every queue at that instant. With no waiter, the
+     * signals are not locked, and the caller must read them afterwards.
+     */
     private static boolean noneIsReady(Case[] cases, @Nullable Waiter waiter, WaitNode @Nullable [] nodes) {
         try (Machine.Entry _ = Machine.enterOrYield()) {
             int rank = WaitLock.rankOfCaller();
             try {
-                lockAll(cases, rank);
+                lockAll(cases, rank, waiter != null);
                 for (Case each : cases) {
                     if (each instanceof ChannelCase<?> c && c.looksReady()) return false;
                 }
@@ -101,9 +130,9 @@ final class Select {
         }
     }
 
-    private static void lockAll(Case[] cases, int rank) {
+    private static void lockAll(Case[] cases, int rank, boolean signalsToo) {
         for (int i = 0; i < cases.length; i++) {
-            if (cases[i] instanceof ChannelCase<?> c && !c.channel.acquireAs(rank)) {
+            if (cases[i] instanceof ChannelCase<?> c && (signalsToo || !isSignal(c)) && !c.channel.acquireAs(rank)) {
                 unlockAll(cases, rank);
                 c.channel.awaitFree();
                 i = -1;

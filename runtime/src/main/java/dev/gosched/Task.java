@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * @param <T> the result
  */
 public final class Task<T extends @Nullable Object> {
-    private final Channel<Void> done = new Channel<>(0);
+    private final Channel<Void> done = Channel.signal();
 
     /** Takes over the duty to report a failure. */
     private final @Nullable Supervised supervised;
@@ -116,7 +116,8 @@ public final class Task<T extends @Nullable Object> {
 
     /** Whether {@link #await} would return or throw at once. */
     public boolean isDone() {
-        return done.receiveOrJoin(false) != null;
+        Channel.giveWay();
+        return done.isClosed();
     }
 
     /** A case of {@link Go#select} that is ready once the task has ended. */

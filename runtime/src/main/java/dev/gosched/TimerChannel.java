@@ -70,6 +70,12 @@ final class TimerChannel extends Channel<Instant> {
         }
     }
 
+    /** Only the lock keeps a reading of the clock and the due time together. */
+    @Override
+    boolean isSurelyEmpty() {
+        return false;
+    }
+
     @Override
     boolean looksReceivable() {
         return due != NEVER && due <= scheduler.now();

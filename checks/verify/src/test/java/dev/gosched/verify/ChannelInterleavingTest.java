@@ -1,7 +1,9 @@
 package dev.gosched.verify;
 
+import static dev.gosched.Go.otherwise;
 import static dev.gosched.Go.select;
 import static dev.gosched.verify.Model.require;
+import static dev.gosched.verify.Mutation.DEFAULT_IS_TAKEN_ON_HINTS;
 import static dev.gosched.verify.Mutation.GIVING_UP_TAKES_NO_LOCK;
 import static dev.gosched.verify.Mutation.SELECT_IS_CLAIMED_BLINDLY;
 import static dev.gosched.verify.Mutation.SELECT_JOINS_WITHOUT_LOCKS;
@@ -9,6 +11,7 @@ import static dev.gosched.verify.Mutation.SEND_TAKES_NO_LOCK;
 import static dev.gosched.verify.Mutation.WAITER_IS_NOT_WOKEN;
 
 import dev.gosched.Chan;
+import dev.gosched.Context;
 import dev.gosched.Receive;
 import java.util.concurrent.CancellationException;
 import org.junit.jupiter.api.Test;
@@ -68,6 +71,36 @@ class ChannelInterleavingTest {
                     require(a.size() + b.size() == 1, "the other element stays");
                 },
                 SELECT_IS_CLAIMED_BLINDLY);
+    }
+
+    @Test
+    void theDefaultIsNotTakenWhileSomeCaseIsAlwaysReady() {
+        Model.check(
+                () -> {
+                    Chan<Integer> chan = Chan.buffered(1);
+                    Context.Cancellable context = Context.background().withCancel();
+                    chan.send(1);
+                    Actor.runAll(
+                            () -> require(select(context.onDone(), chan.onReceive(), otherwise()) != 2, "one is ready"),
+                            () -> {
+                                context.cancel();
+                                var _ = chan.tryReceive();
+                            });
+                },
+                DEFAULT_IS_TAKEN_ON_HINTS);
+    }
+
+    @Test
+    void aPollSeesAnEndThatAnotherThreadHasSeen() {
+        Model.check(
+                () -> {
+                    Context.Cancellable context = Context.background().withCancel();
+                    Actor.runAll(
+                            context::cancel,
+                            () -> require(
+                                    !context.isDone() || select(context.onDone(), otherwise()) == 0, "done is ready"));
+                },
+                DEFAULT_IS_TAKEN_ON_HINTS);
     }
 
     @Test

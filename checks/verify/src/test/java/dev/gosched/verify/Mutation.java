@@ -19,6 +19,10 @@ public enum Mutation {
     GIVING_UP_TAKES_NO_LOCK("WaitQueue", "giveUp", "lockToFinish"),
     SELECT_IS_CLAIMED_BLINDLY("Waiter", "claim", "compareAndSet"),
     SELECT_JOINS_WITHOUT_LOCKS("Select", "noneIsReady", "lockAll"),
+    DEFAULT_IS_TAKEN_ON_HINTS("Select", "run", "mayTakeDefault"),
+    TIMER_HEAP_IS_NOT_LISTED("TimerHeap", "insert", "set"),
+    TIMER_HEAP_IS_UNLISTED_WITHOUT_LOCK("TimerHeap", "unlistIfEmpty", "acquire"),
+    HEIR_IS_CHOSEN_WITHOUT_LOCK("TimerHeap", "lockSelfOrHeir", "acquire"),
     CHANNEL_TIMER_IS_SET_WITHOUT_LOCK("TimerChannel", "set", "lock"),
     ENTRY_DOES_NOT_FENCE("Gate", "tryEnter", "fullFence"),
     CLAIM_DOES_NOT_FENCE_OTHERS("ProcessFence", "run", "fenceAllThreads");

@@ -5,26 +5,34 @@ import java.lang.invoke.MethodHandle;
 /** Ways to wait for another thread that never fail and never unmount a virtual thread. */
 public final class Backoff {
     private static final MethodHandle OS_YIELD = Jdk.staticMethod(Thread.class, "yield0", void.class);
+    private static final MethodHandle OS_SLEEP = Jdk.staticMethod(Thread.class, "sleepNanos0", void.class, long.class);
+    private static final long INTERRUPTED = Jdk.offset(Thread.class, "interrupted");
 
     // Each spin is twice as long as the last, so that under contention one core can do a run of work undisturbed.
     private static final int SPINS = 8;
-    private static final int YIELDS = 64;
     private static final long NAP_NANOS = 50_000;
 
     private Backoff() {}
 
-    /** Spins, yields the OS thread or sleeps, depending on how many attempts the caller has made. */
+    /**
+     * Spins at the first few attempts, and then sleeps, since whoever the caller waits for has probably lost its core. Nobody
+     * wakes the sleeper, so releasing a lock costs nothing more.
+     */
     public static void pause(int attempts) {
-        if (attempts < SPINS) {
-            for (int pauses = 2 << attempts; pauses > 0; pauses--) Thread.onSpinWait();
-        } else if (attempts < SPINS + YIELDS) {
-            try {
-                OS_YIELD.invokeExact();
-            } catch (Throwable noMemoryToLinkTheCall) {
-                parkNanos(NAP_NANOS);
-            }
-        } else {
-            parkNanos(NAP_NANOS);
+        if (attempts >= SPINS) nap();
+        else for (int pauses = 2 << attempts; pauses > 0; pauses--) Thread.onSpinWait();
+    }
+
+    /** Parking would use up a permit that the thread's next park may need. An interrupted thread cannot sleep, so it yields. */
+    private static void nap() {
+        Thread carrier = Jdk.LANG.currentCarrierThread();
+        try {
+            if (Jdk.UNSAFE.getBooleanVolatile(carrier, INTERRUPTED)) OS_YIELD.invokeExact();
+            else OS_SLEEP.invokeExact(NAP_NANOS);
+        } catch (InterruptedException clearedTheStatus) {
+            Jdk.UNSAFE.putBooleanVolatile(carrier, INTERRUPTED, true);
+        } catch (Throwable noMemoryToLinkTheCall) {
+            Thread.onSpinWait();
         }
     }
 

@@ -19,6 +19,7 @@ public final class ServiceThreads {
                 OutOfMemoryError.class,
                 StackOverflowError.class,
                 LinkageError.class,
+                InterruptedException.class,
                 RuntimeException.class,
                 Foreign.class);
         Jdk.UNSAFE.ensureClassInitialized(Backoff.class);

@@ -8,7 +8,8 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The unbounded FIFO that all Ps share. It is a list of short arrays, which a collector copies far faster than a long
+ * An unbounded FIFO, one shard of the {@link ShardedQueue}.
+ * It is a list of short arrays, which a collector copies far faster than a long
  * chain of items. If there is no memory for another array, items are linked through a field of their own, so adding
  * never fails and no wake-up is lost.
  */

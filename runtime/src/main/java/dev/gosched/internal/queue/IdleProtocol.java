@@ -80,6 +80,8 @@ public final class IdleProtocol<P> extends Padded {
 
     private static final VarHandle SPINNING = Handles.field(MethodHandles.lookup(), "spinning", int.class);
 
+    private static final int RECENT_PROCS = 8;
+
     private final Host<P> host;
     private final long idleTimeout;
     private final SpinLock lock = new SpinLock();
@@ -180,12 +182,11 @@ public final class IdleProtocol<P> extends Padded {
 
     // For Ms that come back from blocking, and for whoever takes Ps away
 
-    /** Takes an idle P, the preferred one if possible, or returns null. The caller does not count as spinning. */
+    /** Takes an idle P, the preferred one if it went idle lately, or returns null. The caller does not count as spinning. */
     public @Nullable P tryAcquire(@Nullable P preferred) {
         if (idleCount == 0) return null;
         lock.acquire();
-        int index = preferred == null ? -1 : idleProcessors.lastIndexOf(preferred);
-        P processor = idleCount == 0 ? null : takeIdle(index < 0 ? idleCount - 1 : index);
+        P processor = idleCount == 0 ? null : takeIdle(indexOfRecent(preferred));
         lock.release();
         if (processor != null) host.becameBusy(idleCount == 0);
         return processor;
@@ -356,6 +357,15 @@ public final class IdleProtocol<P> extends Padded {
     private void addIdle(P processor) {
         idleProcessors.add(processor);
         idleCount = idleProcessors.size();
+    }
+
+    /** Where it is among the last few Ps to go idle, or else where the very last is. */
+    private int indexOfRecent(@Nullable P preferred) {
+        int last = idleCount - 1;
+        for (int i = last; preferred != null && i >= 0 && i > last - RECENT_PROCS; i--) {
+            if (preferred.equals(idleProcessors.get(i))) return i;
+        }
+        return last;
     }
 
     private P takeIdle(int index) {

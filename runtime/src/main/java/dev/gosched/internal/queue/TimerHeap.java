@@ -22,6 +22,12 @@ public final class TimerHeap<T extends TimerHeap.Entry> extends Padded {
     private volatile long earliest = NEVER;
     private int size;
 
+    // Set before a timer shows in earliest, and cleared only while the heap is empty. The lock guards it.
+    private final Bitmap.Bit listing;
+
+    // While its P is retired, this takes the timers that are added here. It is set under the lock.
+    private volatile @Nullable TimerHeap<T> heir;
+
     // By heap position. Beyond size, slotAt holds the free slots.
     private long[] deadlineAt = new long[0];
     private int[] slotAt = new int[0];
@@ -58,6 +64,11 @@ public final class TimerHeap<T extends TimerHeap.Entry> extends Padded {
         }
     }
 
+    /** The bit tells others that this heap is worth a look. */
+    public TimerHeap(Bitmap.Bit listing) {
+        this.listing = listing;
+    }
+
     /** The earliest deadline, or NEVER. It may be stale unless the caller has just run a full fence. */
     public long earliest() {
         return earliest;
@@ -69,11 +80,11 @@ public final class TimerHeap<T extends TimerHeap.Entry> extends Padded {
 
     /** Adds a timer that is in no heap. True, after a full fence, if it is now the earliest. */
     public boolean add(T timer, long deadline) {
-        lock.acquire();
+        TimerHeap<T> heap = lockSelfOrHeir();
         try {
-            return insert(timer, deadline);
+            return heap.insert(timer, deadline);
         } finally {
-            lock.release();
+            heap.lock.release();
         }
     }
 
@@ -90,12 +101,29 @@ public final class TimerHeap<T extends TimerHeap.Entry> extends Padded {
     }
 
     private void makeRoom() {
-        lock.acquire();
+        TimerHeap<T> heap = lockSelfOrHeir();
         try {
-            if (size == slotAt.length) resize(2 * size);
+            if (heap.size == heap.slotAt.length) heap.resize(2 * heap.size);
         } finally {
-            lock.release();
+            heap.lock.release();
         }
+    }
+
+    private TimerHeap<T> lockSelfOrHeir() {
+        lock.acquire();
+        TimerHeap<T> other = heir;
+        if (other == null) return this;
+        lock.release();
+        other.lock.acquire();
+        return other;
+    }
+
+    /** Clears its bit if it is empty. Removing a timer does not, so that a P with one timer at a time writes no shared word. */
+    public void unlistIfEmpty() {
+        if (earliest != NEVER) return;
+        lock.acquire();
+        if (size == 0) listing.clear();
+        lock.release();
     }
 
     /** Removes the earliest timer if it is due. */
@@ -109,9 +137,7 @@ public final class TimerHeap<T extends TimerHeap.Entry> extends Padded {
         return (T) due;
     }
 
-    /**
-     * Moves every timer to another heap. That heap must never move its own to this one, or the locks could deadlock.
-     */
+    /** Gives every timer, and all that come until {@link #reopen}, to another heap, which must never give its own away. */
     public void moveAllTo(TimerHeap<T> heir) {
         lock.acquire();
         heir.lock.acquire();
@@ -121,10 +147,16 @@ public final class TimerHeap<T extends TimerHeap.Entry> extends Padded {
                 long deadline = deadlineAt[size - 1];
                 heir.insert(removeAt(size - 1), deadline);
             }
+            this.heir = heir;
         } finally {
             heir.lock.release();
             lock.release();
         }
+    }
+
+    /** Keeps its own timers again. */
+    public void reopen() {
+        heir = null;
     }
 
     /** Shrinks the arrays if they have become mostly empty. */
@@ -147,6 +179,7 @@ public final class TimerHeap<T extends TimerHeap.Entry> extends Padded {
 
     private boolean insert(Entry entry, long deadline) {
         if (size == slotAt.length) resize(2 * size);
+        listing.set();
         int slot = slotAt[size];
         entryOf[slot] = entry;
         entry.slot = slot;

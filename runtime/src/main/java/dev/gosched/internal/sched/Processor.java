@@ -2,6 +2,7 @@ package dev.gosched.internal.sched;
 
 import static dev.gosched.internal.queue.TimerHeap.NEVER;
 
+import dev.gosched.internal.queue.Bitmap;
 import dev.gosched.internal.queue.GlobalRunQueue;
 import dev.gosched.internal.queue.Handles;
 import dev.gosched.internal.queue.LocalRunQueue;
@@ -65,10 +66,13 @@ public final class Processor extends Padded {
     private static final int ID_BATCH = 1024;
 
     final LocalRunQueue<Goroutine> runQueue;
-    final TimerHeap<TimerHeap.Entry> timers = new TimerHeap<>();
+    final TimerHeap<TimerHeap.Entry> timers;
     final Grain grain;
     private final Clock clock;
     private final int id;
+
+    // Set while an M holds it or its queue has something. Only a holder adds to the queue, so no push need touch this.
+    private final Bitmap.Bit busy;
 
     private volatile @Nullable Machine owner;
     private volatile int requests;
@@ -82,6 +86,9 @@ public final class Processor extends Padded {
     private long dispatches;
 
     private int slicesUntilGlobal;
+
+    /** How often it has looked in the global queue, which picks the shard to begin with. */
+    int globalTurns;
 
     /** The last reading of the clock, by its M or by sysmon. */
     volatile long recentTime;
@@ -113,7 +120,9 @@ public final class Processor extends Padded {
     /** How many times a running G has put another in {@code runnext}. {@link Grain} reads it. */
     int runnextPushes;
 
-    Processor(int id, GlobalRunQueue<Goroutine> overflow, Clock clock) {
+    Processor(int id, GlobalRunQueue<Goroutine> overflow, Clock clock, Bitmap.Bit busy, Bitmap.Bit timed) {
+        this.busy = busy;
+        this.timers = new TimerHeap<>(timed);
         this.id = id;
         this.clock = clock;
         this.runQueue = new LocalRunQueue<>(LocalRunQueue.CAPACITY, overflow);
@@ -190,6 +199,7 @@ public final class Processor extends Padded {
 
     void acquire(Machine m, long now) {
         moveTo(State.HELD);
+        busy.set();
         slices++;
         dispatches++;
         noteTime(now);
@@ -197,6 +207,7 @@ public final class Processor extends Padded {
     }
 
     void release() {
+        if (runQueue.isEmpty()) busy.clear();
         moveTo(State.FREE);
         owner = null;
         grain.forget();
@@ -208,6 +219,7 @@ public final class Processor extends Padded {
 
     void setRetired(boolean retired) {
         assert state != State.HELD;
+        if (!retired) timers.reopen();
         moveTo(retired ? State.RETIRED : State.FREE);
     }
 

@@ -1,9 +1,10 @@
 package dev.gosched.internal.sched;
 
+import static dev.gosched.internal.queue.Bitmap.NONE;
 import static dev.gosched.internal.queue.TimerHeap.NEVER;
 
+import dev.gosched.internal.queue.Bitmap;
 import dev.gosched.internal.queue.IdleProtocol;
-import dev.gosched.internal.queue.StealOrder;
 import dev.gosched.internal.sched.SchedulerListener.Cause;
 import java.util.Arrays;
 import java.util.List;
@@ -16,11 +17,17 @@ final class Processors {
 
     /** The Ps in service, or still being drained. */
     @SuppressWarnings("ArrayRecordComponent")
-    record Active(Processor[] array, List<Processor> list, StealOrder order) {
+    record Active(Processor[] array, List<Processor> list) {
         Active(Processor[] array) {
-            this(array, List.of(array), new StealOrder(array.length));
+            this(array, List.of(array));
         }
     }
+
+    /** The Ps that an M holds, or whose queues may hold something. */
+    final Bitmap busy = new Bitmap();
+
+    /** The Ps that may have timers. */
+    final Bitmap timed = new Bitmap();
 
     private final IdleProtocol<Processor> idle;
     private final RunQueues queues;
@@ -37,8 +44,12 @@ final class Processors {
         this.idle = idle;
         this.queues = queues;
         this.clock = clock;
-        this.everMade = new Processor[] {queues.newProcessor(0, clock)};
+        this.everMade = new Processor[] {newProcessor(0)};
         this.active = new Active(everMade);
+    }
+
+    private Processor newProcessor(int id) {
+        return new Processor(id, queues.overflowOf(id), clock, busy.bit(id), timed.bit(id));
     }
 
     int count() {
@@ -57,31 +68,43 @@ final class Processors {
         return active;
     }
 
-    /** The first P is never retired, so it keeps the timers of threads that hold no P. */
+    /** Never retired, so it can inherit the timers of those that are. */
     Processor first() {
         return active.array[0];
+    }
+
+    /** The P that keeps the timers of the calling thread, which holds none. */
+    Processor timerKeeper() {
+        Processor[] all = active.array;
+        return all[(int) (Thread.currentThread().threadId() % all.length)];
     }
 
     /**
      * Whether any P's queue holds a G. With {@code exceptFine}, Ps whose work is fine (see {@link Grain}) do not count.
      */
     boolean anyHasWork(boolean exceptFine) {
-        for (Processor p : active.array) {
+        Processor[] all = active.array;
+        for (int id = busy.next(0, all.length); id != NONE; id = busy.next(id + 1, all.length)) {
+            Processor p = all[id];
             if (!p.runQueue.isEmpty() && !(exceptFine && p.grain.staysTogether())) return true;
         }
         return false;
     }
 
     boolean anyIsFine() {
-        for (Processor p : active.array) {
-            if (p.grain.isFine()) return true;
+        Processor[] all = active.array;
+        for (int id = busy.next(0, all.length); id != NONE; id = busy.next(id + 1, all.length)) {
+            if (all[id].grain.isFine()) return true;
         }
         return false;
     }
 
     long nextTimer() {
         long next = NEVER;
-        for (Processor p : active.array) next = Math.min(next, p.timers.earliest());
+        Processor[] all = active.array;
+        for (int id = timed.next(0, all.length); id != NONE; id = timed.next(id + 1, all.length)) {
+            next = Math.min(next, all[id].timers.earliest());
+        }
         return next;
     }
 
@@ -124,7 +147,7 @@ final class Processors {
 
     private void grow(int count) {
         Processor[] made = Arrays.copyOf(everMade, Math.max(count, everMade.length));
-        for (int id = everMade.length; id < count; id++) made[id] = queues.newProcessor(id, clock);
+        for (int id = everMade.length; id < count; id++) made[id] = newProcessor(id);
         everMade = made;
         activate(count);
         try (Machine.Entry _ = Machine.enter()) {

@@ -2,6 +2,7 @@ package dev.gosched.internal.sched;
 
 import dev.gosched.internal.queue.GlobalRunQueue;
 import dev.gosched.internal.queue.IdleProtocol;
+import dev.gosched.internal.queue.ShardedQueue;
 import dev.gosched.internal.sched.SchedulerListener.Cause;
 import java.lang.invoke.VarHandle;
 import java.util.List;
@@ -13,21 +14,26 @@ final class RunQueues {
     // A constant, so that it costs nothing when it is off.
     private static final boolean SHUFFLES = Settings.Source.SYSTEM.choice("gosched.shuffle", "true", "false", false);
 
-    private final GlobalRunQueue<Goroutine> global = new GlobalRunQueue<>();
+    private final ShardedQueue<Goroutine> global;
     private final IdleProtocol<Processor> idle;
     private @Nullable SchedulerListener listener;
 
-    RunQueues(IdleProtocol<Processor> idle) {
+    // The turns of those who take from the global queue with no P. A lost update does no harm.
+    private int outsideTurns;
+
+    RunQueues(IdleProtocol<Processor> idle, int procs) {
+        this.global = new ShardedQueue<>(procs);
         this.idle = idle;
     }
 
-    Processor newProcessor(int id, Clock clock) {
-        return new Processor(id, global, clock);
+    /** Where a P's ring spills. */
+    GlobalRunQueue<Goroutine> overflowOf(int id) {
+        return global.shard(id);
     }
 
     void setListener(@Nullable SchedulerListener listener) {
         this.listener = listener;
-        global.onOverflow = listener == null ? null : g -> listener.queued(g, null, false, Cause.OVERFLOWED);
+        global.onOverflow(listener == null ? null : g -> listener.queued(g, null, false, Cause.OVERFLOWED));
     }
 
     /**
@@ -77,7 +83,7 @@ final class RunQueues {
     void addGlobally(Goroutine g, Cause cause) {
         SchedulerListener listener = this.listener;
         if (listener != null) listener.queued(g, null, false, cause);
-        global.add(g);
+        global.shard(Thread.currentThread().threadId()).add(g);
         idle.wake();
     }
 
@@ -97,7 +103,7 @@ final class RunQueues {
 
     /** Moves the P's share of the global queue to its ring. Returns false if nothing moved. */
     boolean moveGlobalShareTo(Processor p, int procs) {
-        int moved = global.moveShareTo(p.runQueue, procs);
+        int moved = global.moveShareTo(p.runQueue, procs, p.globalTurns++);
         if (listener != null && moved > 0) reportNewest(p, moved, Cause.SHARED);
         return moved > 0;
     }
@@ -129,7 +135,12 @@ final class RunQueues {
 
     @Nullable
     Goroutine pollGlobal() {
-        return global.poll();
+        return global.poll(outsideTurns++);
+    }
+
+    @Nullable
+    Goroutine pollGlobal(Processor p) {
+        return global.poll(p.globalTurns++);
     }
 
     /** Tells the listener that a P is about to run a G from the global queue or the preemptor, and returns that G. */

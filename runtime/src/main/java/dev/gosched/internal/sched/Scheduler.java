@@ -52,7 +52,8 @@ public final class Scheduler extends Padded {
         this.settings = settings;
         this.clock = clock;
         this.idle = new IdleProtocol<>(new IdleHost(), settings.idleTimeout());
-        this.queues = new RunQueues(idle);
+        this.queues = new RunQueues(
+                idle, settings.procs() == 0 ? Runtime.getRuntime().availableProcessors() : settings.procs());
         this.machines = new Machines(settings.maxThreads());
         this.processors = new Processors(idle, queues, clock);
         processors.resize(settings.procs());
@@ -419,11 +420,11 @@ public final class Scheduler extends Padded {
         this.director = director;
     }
 
-    /** Arms a timer on the caller's P, or else on the first. See {@link Timeout#armBeforeParking} for the flag. */
+    /** Arms a timer on the caller's P, or else on one that its thread picks. See {@link Timeout#armBeforeParking} for the flag. */
     void arm(TimerHeap.Entry timer, long deadline, boolean parksNext) {
         try (Machine.Entry inside = Machine.enter()) {
             Processor own = processorOf(inside);
-            TimerHeap<TimerHeap.Entry> heap = (own != null ? own : processors.first()).timers;
+            TimerHeap<TimerHeap.Entry> heap = (own != null ? own : processors.timerKeeper()).timers;
             if (!heap.move(timer, deadline)) return;
             if (own != null && parksNext) own.hasUnannouncedTimer = true;
             else idle.wakeBy(deadline);

@@ -1,5 +1,6 @@
 package dev.gosched.internal.sched;
 
+import static dev.gosched.internal.queue.Bitmap.NONE;
 import static dev.gosched.internal.queue.TimerHeap.NEVER;
 
 import dev.gosched.internal.queue.IdleProtocol;
@@ -97,7 +98,7 @@ final class WorkFinder {
 
     private @Nullable Goroutine pollGlobal(Processor p) {
         p.passGlobalQueuesTurn();
-        return p.inNewSlice(queues.reportTaken(p, queues.pollGlobal()));
+        return p.inNewSlice(queues.reportTaken(p, queues.pollGlobal(p)));
     }
 
     private @Nullable Goroutine pollPreemptor(Processor p) {
@@ -133,22 +134,20 @@ final class WorkFinder {
 
     // Stealing
 
-    /** Visits the other Ps in random order until it finds a G or {@code spinNanos}, at most, have passed. */
+    /** Visits the other busy Ps, from a random one on, until it finds a G or {@code spinNanos}, at most, have passed. */
     private @Nullable Goroutine steal(Processor p) {
-        Processors.Active all = processors.active();
-        int procs = all.array().length;
+        Processor[] all = processors.active().array();
+        int procs = all.length;
         if (procs == 1 || !idle.startSpinning(worker, procs)) return null;
         long start = scheduler.now();
         for (long now = start; ; now = scheduler.now()) {
             mayGetWork = false;
             awaitsGrain = false;
-            int random = m.random(Integer.MAX_VALUE);
-            for (int step = 0; step < procs; step++) {
-                Processor victim = all.array()[all.order().visit(random, step)];
-                Goroutine g = victim == p ? null : stealFrom(victim, p, now, now - start < MAX_GRAIN_WAIT_NANOS);
-                if (g != null || !holds(p)) return g;
-            }
-            Goroutine g = takeGlobalShare(p);
+            int first = m.random(procs);
+            boolean mayWaitForGrain = now - start < MAX_GRAIN_WAIT_NANOS;
+            Goroutine g = stealAmong(all, first, procs, p, now, mayWaitForGrain);
+            if (g == null) g = stealAmong(all, 0, first, p, now, mayWaitForGrain);
+            if (g == null) g = takeGlobalShare(p);
             if (g == null && now - start > MAX_ALL_IDLE_SPIN_NANOS) g = pollSockets(p);
             if (g != null) return g;
             long patience = preemptor.hasWork()
@@ -174,10 +173,22 @@ final class WorkFinder {
         spinNanos = Math.clamp(tooSoon ? 2 * spinNanos : spinNanos / 2, MIN_SPIN_NANOS, MAX_SPIN_NANOS);
     }
 
-    private @Nullable Goroutine runAnyDueTimers(Processors.Active all, Processor p) {
-        Goroutine g = null;
-        for (int i = 0; i < all.array().length && g == null && holds(p); i++) g = runDueTimers(p, all.array()[i]);
-        return g;
+    private @Nullable Goroutine runAnyDueTimers(Processor[] all, Processor p) {
+        for (int id = -1; (id = processors.timed.next(id + 1, all.length)) != NONE; ) {
+            Goroutine g = runDueTimers(p, all[id]);
+            if (g != null || !holds(p)) return g;
+            all[id].timers.unlistIfEmpty();
+        }
+        return null;
+    }
+
+    /** Tries the busy Ps whose numbers are in a range. */
+    private @Nullable Goroutine stealAmong(Processor[] all, int from, int end, Processor p, long now, boolean mayWaitForGrain) {
+        for (int id = processors.busy.next(from, end); id != NONE; id = processors.busy.next(id + 1, end)) {
+            Goroutine g = all[id] == p ? null : stealFrom(all[id], p, now, mayWaitForGrain);
+            if (g != null) return g;
+        }
+        return null;
     }
 
     private @Nullable Goroutine stealFrom(Processor victim, Processor p, long now, boolean mayWaitForGrain) {

@@ -11,7 +11,7 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 class TimerHeapTest {
-    private final TimerHeap<Alarm> heap = new TimerHeap<>();
+    private final TimerHeap<Alarm> heap = new TimerHeap<>(new Bitmap().bit(0));
 
     private static final class Alarm extends TimerHeap.Entry {
         @Override
@@ -66,7 +66,7 @@ class TimerHeapTest {
 
     @Test
     void movedTimersKeepTheirOrderAndCanStillLeave() {
-        var heir = new TimerHeap<Alarm>();
+        var heir = new TimerHeap<Alarm>(new Bitmap().bit(0));
         var alarms = IntStream.range(0, 100)
                 .mapToObj(i -> add(i % 3 == 0 ? heir : heap, i))
                 .toList();
