@@ -16,6 +16,16 @@ abstract class ChannelCase<C extends WaitLock> extends Case {
     /** A hint without the channel's lock. With it, false is certain. */
     abstract boolean looksReady();
 
+    /** Whether it waits only for a close, so that once it is ready it stays so. */
+    boolean isSignal() {
+        return false;
+    }
+
+    /** True only if it was not ready at one instant of the call, which takes no lock. For a signal, false is certain too. */
+    boolean isSurelyNotReady() {
+        return false;
+    }
+
     /** The whole operation, if it needs no wait. Takes the lock itself. */
     abstract boolean tryNow();
 

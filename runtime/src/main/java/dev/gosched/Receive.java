@@ -100,6 +100,16 @@ public final class Receive<T> extends ChannelCase<Channel<?>> {
     }
 
     @Override
+    boolean isSignal() {
+        return channel.isSignal;
+    }
+
+    @Override
+    boolean isSurelyNotReady() {
+        return channel.isSignal ? !channel.isClosed() : channel.isSurelyEmpty();
+    }
+
+    @Override
     boolean tryNow() {
         Object received = channel.receiveOrJoin(false);
         if (received != null) finish(received);

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Go's select. While some case looks ready, it draws one of those and locks that channel alone. Only to conclude that none
  * is ready, and so to take the default or to wait, does it hold every channel's lock at once. To take the default it needs
- * no lock for a {@linkplain Channel#signal signal}, nor for a receive that is the only other case.
+ * no lock for a {@linkplain ChannelCase#isSignal signal}, nor for a receive that is the only other case.
  */
 final class Select {
     private static final int MAX_CASES = 65_536;
@@ -89,25 +89,21 @@ final class Select {
     private static boolean mayTakeDefault(Case[] cases) {
         if (!noneButSignalsIsReady(cases)) return false;
         for (Case each : cases) {
-            if (each instanceof Receive<?> r && r.channel.isSignal && r.channel.isClosed()) return false;
+            if (each instanceof ChannelCase<?> c && c.isSignal() && !c.isSurelyNotReady()) return false;
         }
         return true;
     }
 
     private static boolean noneButSignalsIsReady(Case[] cases) {
-        Case only = null;
+        ChannelCase<?> only = null;
         for (Case each : cases) {
-            if (!(each instanceof ChannelCase<?>) || isSignal(each)) continue;
+            if (!(each instanceof ChannelCase<?> c) || c.isSignal()) continue;
             if (only != null) return noneIsReady(cases, null, null);
-            only = each;
+            only = c;
         }
-        if (only != null) return (only instanceof Receive<?> r && r.channel.isSurelyEmpty()) || noneIsReady(cases, null, null);
+        if (only != null) return only.isSurelyNotReady() || noneIsReady(cases, null, null);
         Machine.checkpoint();
         return true;
-    }
-
-    private static boolean isSignal(Case each) {
-        return each instanceof Receive<?> r && r.channel.isSignal;
     }
 
     /**
@@ -132,7 +128,7 @@ final class Select {
 
     private static void lockAll(Case[] cases, int rank, boolean signalsToo) {
         for (int i = 0; i < cases.length; i++) {
-            if (cases[i] instanceof ChannelCase<?> c && (signalsToo || !isSignal(c)) && !c.channel.acquireAs(rank)) {
+            if (cases[i] instanceof ChannelCase<?> c && (signalsToo || !c.isSignal()) && !c.channel.acquireAs(rank)) {
                 unlockAll(cases, rank);
                 c.channel.awaitFree();
                 i = -1;
