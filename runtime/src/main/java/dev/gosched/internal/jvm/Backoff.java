@@ -10,24 +10,26 @@ public final class Backoff {
 
     // Each spin is twice as long as the last, so that under contention one core can do a run of work undisturbed.
     private static final int SPINS = 8;
+    // With many more Ms than cores, sleeping straight after the spins makes a busy channel several times slower.
+    private static final int YIELDS = 64;
     private static final long NAP_NANOS = 50_000;
 
     private Backoff() {}
 
     /**
-     * Spins at the first few attempts, and then sleeps, since whoever the caller waits for has probably lost its core. Nobody
+     * Spins at the first few attempts, then offers its core, since whoever the caller waits for has probably lost its own, and at last sleeps. Nobody
      * wakes the sleeper, so releasing a lock costs nothing more.
      */
     public static void pause(int attempts) {
-        if (attempts >= SPINS) nap();
+        if (attempts >= SPINS) leaveCore(attempts >= SPINS + YIELDS);
         else for (int pauses = 2 << attempts; pauses > 0; pauses--) Thread.onSpinWait();
     }
 
-    /** Parking would use up a permit that the thread's next park may need. An interrupted thread cannot sleep, so it yields. */
-    private static void nap() {
+    /** It does not park, which would use up a permit that the thread may need. An interrupted thread cannot sleep, so it yields. */
+    private static void leaveCore(boolean toSleep) {
         Thread carrier = Jdk.LANG.currentCarrierThread();
         try {
-            if (Jdk.UNSAFE.getBooleanVolatile(carrier, INTERRUPTED)) OS_YIELD.invokeExact();
+            if (!toSleep || Jdk.UNSAFE.getBooleanVolatile(carrier, INTERRUPTED)) OS_YIELD.invokeExact();
             else OS_SLEEP.invokeExact(NAP_NANOS);
         } catch (InterruptedException clearedTheStatus) {
             Jdk.UNSAFE.putBooleanVolatile(carrier, INTERRUPTED, true);
