@@ -114,7 +114,7 @@
       <id>park-path</id>
       <activation>
         <property>
-          <name>!quick</name>
+          <name>full</name>
         </property>
       </activation>
       <build>

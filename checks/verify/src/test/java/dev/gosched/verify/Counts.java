@@ -70,11 +70,13 @@ public record Counts(int operations, int sharedWrites) {
 
     private static byte[] weave(byte[] original) {
         return ClassFile.of()
-                .transformClass(ClassFile.of().parse(original), ClassTransform.transformingMethodBodies((code, step) -> {
-                    String counter = counterOf(step);
-                    if (counter != null) code.invokestatic(ClassDesc.of(Counts.class.getName()), counter, MTD_void);
-                    code.with(step);
-                }));
+                .transformClass(
+                        ClassFile.of().parse(original), ClassTransform.transformingMethodBodies((code, step) -> {
+                            String counter = counterOf(step);
+                            if (counter != null)
+                                code.invokestatic(ClassDesc.of(Counts.class.getName()), counter, MTD_void);
+                            code.with(step);
+                        }));
     }
 
     private static @Nullable String counterOf(CodeElement step) {

@@ -30,7 +30,8 @@ public final class ShardedQueue<T extends GlobalRunQueue.Item> {
 
     public @Nullable T poll(int turn) {
         T item = null;
-        for (int i = 0; i < shards.length && item == null; i++) item = shard((long) turn + i).poll();
+        for (int i = 0; i < shards.length && item == null; i++)
+            item = shard((long) turn + i).poll();
         return item;
     }
 

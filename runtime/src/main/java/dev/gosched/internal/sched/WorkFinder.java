@@ -183,7 +183,8 @@ final class WorkFinder {
     }
 
     /** Tries the busy Ps whose numbers are in a range. */
-    private @Nullable Goroutine stealAmong(Processor[] all, int from, int end, Processor p, long now, boolean mayWaitForGrain) {
+    private @Nullable Goroutine stealAmong(
+            Processor[] all, int from, int end, Processor p, long now, boolean mayWaitForGrain) {
         for (int id = processors.busy.next(from, end); id != NONE; id = processors.busy.next(id + 1, end)) {
             Goroutine g = all[id] == p ? null : stealFrom(all[id], p, now, mayWaitForGrain);
             if (g != null) return g;

@@ -8,7 +8,7 @@ import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.Test;
 
 class BackoffTest {
-    private static final int LATE_ATTEMPT = 20;
+    private static final int LATE_ATTEMPT = 100;
 
     @Test
     void aPauseLeavesThePermitForTheNextPark() {

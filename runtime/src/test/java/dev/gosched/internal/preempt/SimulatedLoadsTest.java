@@ -205,7 +205,7 @@ class SimulatedLoadsTest {
     }
 
     private static void atMost(String what, Number value, Number bound) {
- assertThat(value.doubleValue()).as(what).isLessThanOrEqualTo(bound.doubleValue());
+        assertThat(value.doubleValue()).as(what).isLessThanOrEqualTo(bound.doubleValue());
     }
 
     /** Light runs, new and woken, at random times. They want a hundredth of the CPU time. */

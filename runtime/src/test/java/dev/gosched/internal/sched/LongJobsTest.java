@@ -42,7 +42,11 @@ class LongJobsTest {
         start(40, () -> {
                     most.accumulateAndGet(begun.incrementAndGet() - ended.get(), Math::max);
                     byte[][] workingSet = new byte[1024][16 << 10];
-                    try { compute(10 * MS); } finally { Reference.reachabilityFence(workingSet); }
+                    try {
+                        compute(10 * MS);
+                    } finally {
+                        Reference.reachabilityFence(workingSet);
+                    }
                     ended.incrementAndGet();
                 })
                 .forEach(Task::await);

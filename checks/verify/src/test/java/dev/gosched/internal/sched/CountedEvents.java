@@ -80,7 +80,8 @@ public final class CountedEvents implements Clock, Poller {
         machine.randomState = 1;
         try {
             // A new M counts as a spinner, but the idle protocol did not start this one.
-            field(IdleProtocol.Worker.class, "spinning").set(field(Machine.class, "worker").get(machine), false);
+            field(IdleProtocol.Worker.class, "spinning")
+                    .set(field(Machine.class, "worker").get(machine), false);
         } catch (ReflectiveOperationException e) {
             throw new IllegalStateException(e);
         }

@@ -27,7 +27,8 @@ class ScalingTest {
         System.out.println("| Event | 2 Ps | 16 Ps | 64 Ps | 256 Ps |\n|---|---|---|---|---|");
         for (String event : columns.getFirst().keySet()) {
             List<Counts> row = columns.stream().map(column -> column.get(event)).toList();
-            System.out.println("| " + event + " | " + String.join(" | ", row.stream().map(Counts::toString).toList()) + " |");
+            System.out.println("| " + event + " | "
+                    + String.join(" | ", row.stream().map(Counts::toString).toList()) + " |");
         }
         for (String event : columns.getFirst().keySet()) {
             Counts at64 = columns.get(2).get(event);
@@ -36,8 +37,10 @@ class ScalingTest {
             // A scan would add several operations for each P.
             int allowed = event.equals(ALL_BUSY) ? 100 * morePs : morePs / 2;
             assertThat(at256.operations()).as(event).isPositive().isLessThan(at64.operations() + allowed);
-            if (event.startsWith("Poll")) assertThat(at256.sharedWrites()).as(event).isZero();
-            else if (!event.equals(ALL_BUSY)) assertThat(at256.sharedWrites()).as(event).isBetween(1, 50);
+            if (event.startsWith("Poll"))
+                assertThat(at256.sharedWrites()).as(event).isZero();
+            else if (!event.equals(ALL_BUSY))
+                assertThat(at256.sharedWrites()).as(event).isBetween(1, 50);
         }
     }
 }
