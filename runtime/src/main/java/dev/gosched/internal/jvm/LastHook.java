@@ -4,7 +4,7 @@ import static dev.gosched.internal.jvm.Jdk.LANG;
 
 import org.jspecify.annotations.Nullable;
 
-/** Runs code as the JVM exits, after every hook of the program's has ended. It is for one thread at a time. */
+/** Runs code as the JVM exits, after all of the program's shutdown hooks have ended. It is not thread-safe. */
 public final class LastHook {
     // The JDK runs ten slots in order, and uses the first three itself. The program's hooks are all in the second.
     private static final int FIRST_FREE_SLOT = 3;

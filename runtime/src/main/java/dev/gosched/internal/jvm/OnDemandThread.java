@@ -17,7 +17,9 @@ public final class OnDemandThread implements Runnable {
     public interface Service extends Runnable {
         boolean isIdle();
 
-        /** Lets go of all that leads to our classes from outside. The thread may yet find work, and go on. */
+        /**
+         * Drops every reference to our classes from outside. The thread may still find work afterwards, and continue.
+         */
         default void release() {}
 
         default Thread newThread(String name, Runnable task) {
@@ -64,7 +66,9 @@ public final class OnDemandThread implements Runnable {
         return MAY_END ? idleTimeout : Long.MAX_VALUE;
     }
 
-    /** For the thread, which must return at once if this is true. Another may be running already. */
+    /**
+     * Called by the thread when it is idle. If this is true it must return at once, since a successor may be running.
+     */
     public boolean tryEnd() {
         if (!MAY_END || !service.isIdle()) return false;
         try {

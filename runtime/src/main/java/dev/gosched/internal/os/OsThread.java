@@ -3,7 +3,7 @@ package dev.gosched.internal.os;
 import dev.gosched.internal.jvm.Management;
 
 /**
- * What can be known of a platform thread from outside. {@code Thread.getState} is not enough: it says RUNNABLE in a native
+ * Observes a platform thread from another thread. {@code Thread.getState} is not enough: it says RUNNABLE in a native
  * call and while waiting for a class initialiser.
  */
 public class OsThread {
@@ -11,8 +11,8 @@ public class OsThread {
     public static final long CLOCK_TICK =
             OsKind.chosen() == OsKind.COARSE || System.getProperty("os.name").startsWith("Windows") ? 15_625_000 : 1;
 
-    // A thread in Java code whose clock stands still for this long waits inside the JVM. One that only shares its core
-    // with several others takes as many ticks to move a coarse clock.
+    // A thread in Java code whose CPU clock stops for this long is waiting inside the JVM. The extra ticks allow for a
+    // coarse clock, which moves only every few ticks when several threads share a core.
     private static final long STANDSTILL_NANOS = 40_000_000 + 8 * CLOCK_TICK;
 
     private final Thread thread = Thread.currentThread();
@@ -46,7 +46,7 @@ public class OsThread {
         return thread.getState() != Thread.State.RUNNABLE || isAsleep(Math.min(now - lastProgress, busyFor));
     }
 
-    /** A guess from how long its CPU clock has stood still. */
+    /** Guesses whether the thread sleeps, from how long its CPU clock has not advanced. */
     boolean isAsleep(long stalledFor) {
         // A native call may compute too, and its clock then stands still between two ticks.
         return stalledFor > STANDSTILL_NANOS || (stalledFor > 2 * CLOCK_TICK && isInNativeCall());

@@ -15,7 +15,7 @@ import java.util.stream.Stream;
  * of memory stays broken for the whole program, and a small heap can fill faster than our threads initialise them.
  */
 final class Rehearsal {
-    // What -Xlog:class+init shows our threads to initialise besides, from the first preemption on.
+    // Other classes that our threads initialise from the first preemption on, as -Xlog:class+init shows.
     private static final List<String> CLASSES = List.of(
             "java.lang.invoke.StringConcatFactory$InlineHiddenClassStrategy",
             "java.lang.invoke.StringConcatFactory",

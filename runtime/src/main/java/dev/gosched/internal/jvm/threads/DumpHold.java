@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 final class DumpHold {
     // A goroutine that runs on for longer than this switches seldom enough for JVMTI's own protection.
     private static final long MAX_WAIT_FOR_STOP_NANOS = 1_000_000;
-    // A dump that fails says nothing, so a hold must end by itself.
+    // We are not told if a dump fails, so a hold must time out.
     private static final long MAX_HOLD_NANOS = 1_000_000_000;
 
     private static volatile @Nullable Thread held;
