@@ -78,7 +78,7 @@ class SimulatedLoadsTest {
             restart(DEFAULT_MAX_THREADS);
             String load = count + " hogs: ";
             List<Run> hogs = many(count, () -> sim.add(0, ENDLESS));
-            long round = count * 3 * SLICE / procs;
+            long round = count * SLICE * 3 / procs;
             long firstWait = (freezes ? 400 : 800) * SLICE + round;
             sim.runFor(firstWait);
             atMost(load + "first wait", quantile(hogs, run -> run.begunAt, 1), firstWait);
