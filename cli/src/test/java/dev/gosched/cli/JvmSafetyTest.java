@@ -60,7 +60,7 @@ class JvmSafetyTest {
                 "-Dgosched.slice=1m"); // or else the freezer might be the first to ask for JVMTI
 
         assertThat(later ? jvm.outputOf("Profiled", probe) : jvm.outputOf("Profiled"))
-                .containsExactly("20000 stacks, 2000 right threads, 2000 right values");
+                .containsExactly("400 stacks, 2000 right threads, 2000 right values");
     }
 
     @Test

@@ -3,45 +3,55 @@ package dev.gosched.hazards;
 import dev.gosched.Go;
 import java.lang.management.ManagementFactory;
 import java.time.Duration;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
+import dev.gosched.Chan;
+
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.Queue;
 import java.util.concurrent.atomic.AtomicInteger;
 import javax.management.JMException;
 import javax.management.ObjectName;
 
-/** Threads that switch while a JVMTI agent looks at them. Given the agent's library, it attaches it once they are busy. */
+/**
+ * Threads that a JVMTI agent looks at between their switches. Given the agent's library, it attaches it once they are busy.
+ * No stack is read during a switch, where JDK 25 can crash on any scheduler.
+ */
 public final class Profiled {
     private static final int THREADS = 8;
     private static final int CHECKS_EACH = 250;
-    private static final int SAMPLES = 20_000;
+    private static final int CHECKS_FOR_EACH_STACK = 5;
+    
 
-    private final Set<Thread> threads = ConcurrentHashMap.newKeySet();
+    private final AtomicInteger started = new AtomicInteger();
+    private final Queue<Pause> pauses = new ConcurrentLinkedQueue<>();
     private final AtomicInteger warmUps = new AtomicInteger();
     private final AtomicInteger rightThreads = new AtomicInteger();
     private final AtomicInteger rightValues = new AtomicInteger();
     private volatile boolean isWatched;
-    private volatile int samples;
+    
+    /** A thread that makes no switch until its stack has been read. It either spins or parks. */
+    private record Pause(Thread thread, boolean parks, Chan<Boolean> done) {}
 
-    void main(String[] args) throws JMException {
+void main(String[] args) throws JMException {
         Crew crew = new Crew().start(THREADS, this::work);
-        Watchdog.await("the threads to be busy", () -> threads.size() == THREADS && warmUps.get() > 1_000);
+        Watchdog.await("the threads to be busy", () -> started.get() == THREADS && warmUps.get() > 1_000);
         if (args.length > 0) attach(args[0]);
         isWatched = true;
         int stacks = 0;
-        while (stacks < SAMPLES) {
-            for (Thread thread : threads) {
-                int frames = countFrames(thread);
-                if (frames <= 0) throw new AssertionError("GetStackTrace gave " + frames + " for " + thread);
-                stacks++;
-            }
+        for (; stacks < THREADS * CHECKS_EACH / CHECKS_FOR_EACH_STACK; stacks++) {
+            while (pauses.isEmpty()) Thread.onSpinWait();
+ Pause pause = pauses.remove();
+            Thread thread = pause.thread();
+            while (pause.parks() && !thread.toString().endsWith("/waiting")) Thread.onSpinWait();
+            int frames = countFrames(thread);
+            if (frames <= 0) throw new AssertionError("GetStackTrace gave " + frames + " for " + thread);
+            pause.done().send(true);
         }
-        samples = stacks;
         crew.await();
-        System.out.println(samples + " stacks, " + rightThreads + " right threads, " + rightValues + " right values");
+        System.out.println(stacks + " stacks, " + rightThreads + " right threads, " + rightValues + " right values");
     }
 
     private void work() {
-        threads.add(Thread.currentThread());
+        started.incrementAndGet();
         while (!isWatched) switchAtDepth(warmUps.incrementAndGet() % 30);
         long mark = Thread.currentThread().threadId();
         store(mark);
@@ -49,8 +59,15 @@ public final class Profiled {
             switchAtDepth(i % 30);
             if (currentThread() == Thread.currentThread()) rightThreads.incrementAndGet();
             if (stored() == mark) rightValues.incrementAndGet();
+            if (i % CHECKS_FOR_EACH_STACK == 0) pause(i % 2 == 0);
         }
-        for (int i = 0; samples == 0; i++) switchAtDepth(i % 30);
+    }
+
+    private void pause(boolean parks) {
+        Pause pause = new Pause(Thread.currentThread(), parks, Chan.buffered(1));
+        pauses.add(pause);
+        if (parks) pause.done().receive();
+        else while (pause.done().tryReceive() == null) Thread.onSpinWait();
     }
 
     private static void switchAtDepth(int depth) {
