@@ -55,6 +55,8 @@
     <test.jvmFlags/>
     <test.moduleFlags/>
     <test.timeout>60 s</test.timeout>
+    <!-- Tests that start many JVMs or wait for many slices run only with -Dfull, or when -Dtest names them. -->
+    <excludedGroups>slow</excludedGroups>
 
     <!-- -Dlint.strict=false lists every warning of the linters, where the first would stop the build. -->
     <lint.strict>true</lint.strict>
@@ -291,6 +293,30 @@
           </plugin>
         </plugins>
       </build>
+    </profile>
+
+    <profile>
+      <id>full</id>
+      <activation>
+        <property>
+          <name>full</name>
+        </property>
+      </activation>
+      <properties>
+        <excludedGroups>long</excludedGroups>
+      </properties>
+    </profile>
+
+    <profile>
+      <id>named-tests</id>
+      <activation>
+        <property>
+          <name>test</name>
+        </property>
+      </activation>
+      <properties>
+        <excludedGroups>long</excludedGroups>
+      </properties>
     </profile>
 
     <!-- Third-party servers, for the benchmarks and for checks/servers/test. Nothing else needs them. -->

@@ -118,7 +118,7 @@
                 <gosched.home>${maven.multiModuleProjectDirectory}</gosched.home>
                 <gosched.version>${project.version}</gosched.version>
               </systemPropertyVariables>
-              <excludedGroups>agent</excludedGroups>
+              <excludedGroups>agent,${excludedGroups}</excludedGroups>
             </configuration>
           </execution>
           <execution>

@@ -109,7 +109,7 @@
   </build>
 
   <profiles>
-    <!-- The whole suite again, on the JDK's own park and unpark. -->
+    <!-- All but the slow tests again, on the JDK's own park and unpark. -->
     <profile>
       <id>park-path</id>
       <activation>
@@ -128,6 +128,7 @@
                   <goal>test</goal>
                 </goals>
                 <configuration>
+                  <excludedGroups>slow</excludedGroups>
                   <reportNameSuffix>park</reportNameSuffix>
                   <systemPropertyVariables>
                     <gosched.switch>park</gosched.switch>

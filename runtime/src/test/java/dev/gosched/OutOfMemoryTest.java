@@ -11,10 +11,12 @@ import dev.gosched.testing.ChildJvm;
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** Each scenario meets a heap with no byte free, in a JVM of its own, and must then finish once the heap is freed. */
+@Tag("slow")
 class OutOfMemoryTest {
     // More than a P's ring holds, so that it must spill.
     private static final int CROWD = 300;

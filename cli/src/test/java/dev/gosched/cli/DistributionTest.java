@@ -7,12 +7,14 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The archives, unpacked read-only into a path with spaces and started through a symlink from elsewhere. */
+@Tag("slow")
 class DistributionTest {
     private static final String NAME = "gosched-" + System.getProperty("gosched.version");
 

@@ -9,6 +9,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
@@ -18,6 +19,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** Nothing that the runtime lacks or is denied harms the process, and nothing of the runtime's leaks out of it. */
 @EnabledOnOs(OS.LINUX)
+@Tag("slow")
 class HostSafetyTest {
     @TempDir
     Path dir;

@@ -7,6 +7,7 @@ import static dev.gosched.cli.Hazards.OPENS;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.file.Path;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
@@ -14,6 +15,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** The runtime works in the places where programs are deployed. */
 @EnabledOnOs(OS.LINUX)
+@Tag("slow")
 class HostingTest {
     private static final String SOON_IDLE = "-Dgosched.idleTimeout=10ms";
 

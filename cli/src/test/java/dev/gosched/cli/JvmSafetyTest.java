@@ -21,6 +21,7 @@ import dev.gosched.hazards.Profiled;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.concurrent.FutureTask;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
@@ -30,6 +31,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** The runtime keeps the JVM's contract, whatever other agents and tools share the JVM with it. */
 @EnabledOnOs(OS.LINUX)
+@Tag("slow")
 class JvmSafetyTest {
     @TempDir
     Path dir;

@@ -15,11 +15,13 @@ import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.Executors;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The shell half of bin/gosched: finding a JDK and building. */
+@Tag("slow")
 class LauncherTest {
     private static final Set<String> NOT_SOURCES = Set.of("target", ".git", "node_modules");
     private static final String RELEASE = Integer.toString(Runtime.version().feature());

@@ -1,12 +1,11 @@
 package dev.gosched.hazards;
 
+import dev.gosched.Chan;
 import dev.gosched.Go;
 import java.lang.management.ManagementFactory;
 import java.time.Duration;
-import dev.gosched.Chan;
-
-import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicInteger;
 import javax.management.JMException;
 import javax.management.ObjectName;
@@ -19,7 +18,6 @@ public final class Profiled {
     private static final int THREADS = 8;
     private static final int CHECKS_EACH = 250;
     private static final int CHECKS_FOR_EACH_STACK = 5;
-    
 
     private final AtomicInteger started = new AtomicInteger();
     private final Queue<Pause> pauses = new ConcurrentLinkedQueue<>();
@@ -27,11 +25,11 @@ public final class Profiled {
     private final AtomicInteger rightThreads = new AtomicInteger();
     private final AtomicInteger rightValues = new AtomicInteger();
     private volatile boolean isWatched;
-    
+
     /** A thread that makes no switch until its stack has been read. It either spins or parks. */
     private record Pause(Thread thread, boolean parks, Chan<Boolean> done) {}
 
-void main(String[] args) throws JMException {
+    void main(String[] args) throws JMException {
         Crew crew = new Crew().start(THREADS, this::work);
         Watchdog.await("the threads to be busy", () -> started.get() == THREADS && warmUps.get() > 1_000);
         if (args.length > 0) attach(args[0]);
@@ -39,7 +37,7 @@ void main(String[] args) throws JMException {
         int stacks = 0;
         for (; stacks < THREADS * CHECKS_EACH / CHECKS_FOR_EACH_STACK; stacks++) {
             while (pauses.isEmpty()) Thread.onSpinWait();
- Pause pause = pauses.remove();
+            Pause pause = pauses.remove();
             Thread thread = pause.thread();
             while (pause.parks() && !thread.toString().endsWith("/waiting")) Thread.onSpinWait();
             int frames = countFrames(thread);

@@ -30,9 +30,11 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import javax.management.NotificationEmitter;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** The default check, which looks at the whole process. Each scenario therefore has a JVM of its own. */
+@Tag("slow")
 class DeadlockWatchTest {
     private static final Chan<Integer> CHAN = Chan.unbuffered();
 

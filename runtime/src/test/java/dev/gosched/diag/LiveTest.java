@@ -17,8 +17,10 @@ import javax.management.JMX;
 import javax.management.ObjectName;
 import jdk.jfr.consumer.RecordedEvent;
 import jdk.jfr.consumer.RecordingStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
+@Tag("slow")
 class LiveTest {
     @Test
     void blameNamesTheHogAndTheBlockedCall() {

@@ -28,11 +28,13 @@ import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.regex.Pattern;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Each scenario has a JVM of its own, with a small heap and no goroutines of other tests. */
+@Tag("slow")
 class StuckProgramsTest {
     private static final String EAGER = "-Dgosched.deadlockCheck=eager";
 

@@ -8,9 +8,11 @@ import java.lang.reflect.Modifier;
 import java.util.Comparator;
 import java.util.List;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Groups last as long as their process and change how it is scheduled, so the checks run in JVMs of their own. */
+@Tag("slow")
 class CpuGroupTest {
     @Test
     void membership() {

@@ -27,10 +27,11 @@ final class Toolchain {
         return library;
     }
 
-/** The environment in which glibc overwrites freed memory, and aborts on a damaged heap. */
+    /** The environment in which glibc overwrites freed memory, and aborts on a damaged heap. */
     static Map<String, String> heapChecks() throws IOException, InterruptedException {
         var environment = new TreeMap<>(Map.of("MALLOC_PERTURB_", "165", "MALLOC_CHECK_", "3"));
-        // Since glibc 2.34 the checks are in a library of their own. With no path, a JDK finds the one that matches its glibc.
+        // Since glibc 2.34 the checks are in a library of their own. With no path, a JDK finds the one that matches its
+        // glibc.
         String checks = "libc_malloc_debug.so.0";
         if (Path.of(run("cc", "-print-file-name=" + checks)).isAbsolute()) environment.put("LD_PRELOAD", checks);
         return environment;

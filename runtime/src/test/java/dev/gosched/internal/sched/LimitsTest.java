@@ -24,11 +24,13 @@ import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
 
 /** How many Ms and Ps there are, and what happens when there can be no more. */
+@Tag("slow")
 class LimitsTest {
     @Test
     void msStopAtTheCapAndAreReleasedWhenIdle() {

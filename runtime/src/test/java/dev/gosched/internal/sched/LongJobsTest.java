@@ -26,8 +26,10 @@ import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import jdk.management.VirtualThreadSchedulerMXBean;
+import org.junit.jupiter.api.Tag;
 
 /** What other work sees while the real scheduler has more long jobs than Ps. */
+@Tag("slow")
 class LongJobsTest {
     private static final long MS = 1_000_000;
 
