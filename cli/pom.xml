@@ -190,8 +190,8 @@
                 <configuration>
                   <compileSourceRoots>${maven.multiModuleProjectDirectory}/examples</compileSourceRoots>
                   <outputDirectory>${project.build.directory}/example-classes</outputDirectory>
-                  <!-- The test kit compiles and runs this one. -->
-                  <testExcludes>raft/**</testExcludes>
+                  <!-- The test kit and the tenants server compile and run these. -->
+                  <testExcludes>raft/**,servlet/**</testExcludes>
                   <useModulePath>false</useModulePath>
                   <compilerArgs combine.children="append">
                     <arg>-Xplugin:ErrorProne -Xep:NullAway:OFF -Xep:DefaultPackage:OFF</arg>
