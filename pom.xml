@@ -156,7 +156,7 @@
                 junit.jupiter.execution.timeout.default = ${test.timeout}
                 junit.jupiter.execution.timeout.thread.mode.default = SEPARATE_THREAD
                 junit.jupiter.extensions.autodetection.enabled = true
-                jqwik.database = target/jqwik-database
+                jqwik.database =
                 jqwik.reporting.onlyfailures = true
               </configurationParameters>
             </properties>

@@ -82,6 +82,10 @@
       </plugin>
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <!-- These tests spend much of their time waiting. -->
+          <forkCount>2</forkCount>
+        </configuration>
         <executions>
           <execution>
             <id>default-test</id>

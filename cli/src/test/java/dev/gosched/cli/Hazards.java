@@ -26,6 +26,7 @@ final class Hazards {
             "-XX:-CreateCoredumpOnCrash",
             "-Dgosched.procs=2",
             "-Dgosched.slice=1ms",
+            "-Dgosched.warnings=false", // several hazards make freezing unavailable
             "-cp",
             CLASSES + ":" + JAR));
 

@@ -48,7 +48,9 @@ class HostingTest {
     void oneCpuAndASmallHeapAreEnoughWithTheDefaultCollector() throws Exception {
         String[] words = {AGENT, "-XX:ActiveProcessorCount=1", "-Xmx256m", "-cp", CLASSES, "dev.gosched.hazards.Small"};
 
-        assertThat(new Child(dir, Child.JAVA, words).run().cleanOutput())
-                .containsExactly("20000 woken, 10 bytes", "1 P");
+        // Standard error may say that the Serial collector rules out freezing.
+        var result = new Child(dir, Child.JAVA, words).run();
+        assertThat(result.status()).isZero();
+        assertThat(result.out().lines()).containsExactly("20000 woken, 10 bytes", "1 P");
     }
 }

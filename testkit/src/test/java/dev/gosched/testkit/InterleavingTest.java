@@ -40,6 +40,8 @@ class InterleavingTest {
     @Test
     void aSeedAlwaysGivesOneHistoryAndOtherSeedsGiveOthers() {
         Set<String> histories = ConcurrentHashMap.newKeySet();
+        // From JDK 26, two simulations that link one class at once can block each other, which counts as a switch.
+        for (int seed = 1; seed <= 20; seed++) Simulation.ofSeed(seed).run(() -> historyOfEveryPrimitive());
         IntStream.rangeClosed(1, 20).parallel().forEach(seed -> {
             Set<String> repeats = new HashSet<>();
             for (int i = 0; i < 5; i++) Simulation.ofSeed(seed).run(() -> repeats.add(historyOfEveryPrimitive()));

@@ -92,9 +92,15 @@ final class Hogs {
         }
     }
 
-    /** Loads, initialises and drops a class, whose initialiser computes and then waits pinned. */
+    /**
+     * Loads and initialises classes whose initialiser computes and then waits pinned. They are dropped only with the round,
+     * because JDK 25's thread dump crashes if a class is unloaded while it describes one of its frames.
+     */
     static void classes(Round round) {
-        round.repeat("class loader", 2, _ -> Class.forName(Specimen.class.getName(), true, new SpecimenLoader()));
+        round.repeat(
+                "class loader",
+                2,
+                _ -> round.kept.add(Class.forName(Specimen.class.getName(), true, new SpecimenLoader())));
     }
 
     static void compute(int steps) {

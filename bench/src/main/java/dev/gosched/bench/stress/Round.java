@@ -41,6 +41,10 @@ final class Round {
     final Set<Thread> threads = ConcurrentHashMap.newKeySet();
 
     final LongAdder operations = new LongAdder();
+
+    /** Classes that stay loaded for as long as the round lasts. */
+    final Queue<Class<?>> kept = new ConcurrentLinkedQueue<>();
+
     volatile boolean isOver;
 
     private final SplittableRandom seeds;
