@@ -188,7 +188,8 @@ class Painter {
   #colorsOf(lane, step) {
     const kind = this.trace.kind[step];
     if (kind === Kind.BLOCKED) return [this.#color("blocked"), this.#color("hand-off")];
-    if (kind === Kind.PREEMPTED || kind === Kind.PREEMPTED_QUEUE) return [this.#color("preempted"), this.#color("preempt")];
+    if (kind === Kind.PREEMPTED || kind === Kind.PREEMPTED_QUEUE)
+      return [this.#color("preempted"), this.#color("preempt")];
     if (kind === Kind.WAITING) return [this.#color("waiting"), this.#color("text")];
     if (kind !== Kind.RUNNING) return [this.#color("depth"), "#10151d"];
     return [lane.subject === "g" ? this.#color("running") : colorOfG(this.trace.g[step]), "#10151d"];
