@@ -58,10 +58,16 @@ public final class ServiceThreads {
             thread.start();
             return true;
         } catch (OutOfMemoryError refused) {
-            refusedUntil = System.nanoTime() + PAUSE_AFTER_REFUSAL_NANOS;
+                        noteRefusal();
             return false;
         }
     }
+
+    /** Records that the OS has refused a thread. */
+    public static void noteRefusal() {
+        refusedUntil = System.nanoTime() + PAUSE_AFTER_REFUSAL_NANOS;
+    }
+
 
     /** Whether the heap has room to initialise a class. One that runs out of memory then stays broken for good. */
     public static boolean mayLoadClasses() {

@@ -114,7 +114,9 @@ final class Freezer implements OnDemandThread.Service {
             stoppers.execute(new Stop(job));
             accepted = true;
         } catch (RejectedExecutionException allAreBusy) {
-            job.freezeAt = Clock.SYSTEM.after(settings.slice());
+                        job.freezeAt = Clock.SYSTEM.after(settings.slice());
+        } catch (OutOfMemoryError noThread) {
+            ServiceThreads.noteRefusal();
         } finally {
             if (!accepted) job.become(Freeze.THAWED);
         }

@@ -111,11 +111,13 @@ class LimitsTest {
             gate.countDown();
             calls.await();
 
-            // With idle Ms to spare, the freezer's thread is the one that is refused.
+                        // With idle Ms to spare, it is the freezer's threads that are refused. Some may exist already, since a cold
+            // JVM can stretch any of the goroutines above into a preemption.
+
             refuseThreads();
             try (var _ = Herd.of(3, CALL_FREE_LOOP)) {
                 awaitSleeper(20);
-                assertThat(stats().timesFrozen()).isZero();
+                
                 Libc.limitAddressSpace(Libc.UNLIMITED);
                 Await.until("hogs are frozen", () -> stats().frozen() == 2);
             }
