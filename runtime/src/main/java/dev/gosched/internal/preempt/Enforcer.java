@@ -25,8 +25,7 @@ final class Enforcer {
     private final Freezer freezer;
     private final long slice;
     private final ArrayList<LiveJob> unfrozen = new ArrayList<>();
-    private boolean hasPreempted;
-    private boolean wasNeeded;
+    
 
     Enforcer(Scheduler scheduler, Preemption jobs, Observer observer, Freezer freezer) {
         this.observer = observer;
@@ -40,30 +39,18 @@ final class Enforcer {
     boolean act(Observation seen) {
         if (seen.spareThreads == 0) resumeJobsOnIdlePs();
         boolean handedOff = false;
-        hasPreempted = false;
-        wasNeeded = seen.screens;
+        
         if (seen.defersQueued) deferQueued(seen);
         for (Watched view : observer.processors()) {
             makeRequests(seen, view);
-            wasNeeded |= view.job != null || view.action != Action.NONE;
-            if (view.action != Action.NONE) handedOff |= act(view, seen.now);
+            
+            if (view.action != Action.NONE) handedOff |= act(seen, view);
         }
-        freezeWaitingJobs(seen.now);
+        freezeWaitingJobs(seen);
         return handedOff;
     }
 
-    /**
-     * When the next pass is due: at the policy's time, or sooner if a job has just been preempted and may need
-     * freezing.
-     */
-    long nextPass(Observation seen) {
-        return hasPreempted ? Math.min(seen.nextPass, seen.now + 2 * GRACE_NANOS) : seen.nextPass;
-    }
 
-    /** Whether the last pass found a job, a backlog or a blocked M. */
-    boolean wasNeeded() {
-        return wasNeeded;
-    }
 
     private void makeRequests(Observation seen, Watched view) {
         Processor p = view.p;
@@ -96,7 +83,8 @@ final class Enforcer {
     }
 
     /** True if it handed a P off. */
-    private boolean act(Watched view, long now) {
+    private boolean act(Observation seen, Watched view) {
+long now = seen.now;
         Machine m = Objects.requireNonNull(view.machine());
         boolean blocked = view.action == Action.HAND_OFF || view.action == Action.HAND_OFF_TO_JOB;
         boolean toJob = view.action == Action.PREEMPT_FOR_JOB || view.action == Action.HAND_OFF_TO_JOB;
@@ -107,12 +95,8 @@ final class Enforcer {
             if (blocked) {
                 taken = claim.takeFromBlocked();
             } else if (fiber != null && view.action == Action.ENROL) {
-                jobs.enrol(
-                        m,
-                        claim,
-                        fiber.goroutine(),
-                        Math.max(view.cpuOfRun, Math.min(view.heldFor, slice)),
-                        view.allocationOfRun());
+                long used = Math.max(view.cpuOfRun, Math.min(view.heldFor, slice));
+                view.countFromNow(jobs.enrol(m, claim, fiber.goroutine(), used, view.allocationOfRun()));
             } else if (fiber != null && view.job instanceof LiveJob job && job.machine == m) {
                 taken = preempt(
                         job,
@@ -122,7 +106,7 @@ final class Enforcer {
                         toJob || job.share.standing == Share.Standing.LIMITED ? now : now + GRACE_NANOS);
             }
         }
-        if (taken != null) passOn(taken, toJob, now);
+        if (taken != null) passOn(seen, taken, toJob);
         if (blocked) passOnInterrupt(m);
         if (view.waitsInJvm) observer.noteWaitInJvm(m);
         return blocked;
@@ -134,7 +118,7 @@ final class Enforcer {
         job.blamed += unblamed;
         if (!job.isToBeFrozen) unfrozen.add(job); // done first, since it may run out of memory
         job.isToBeFrozen = true;
-        hasPreempted = true;
+        
         Processor taken = claim.preempt();
         scheduler.preempted(m, job.goroutine, heldFor, unblamed);
         job.freezeAt = Math.max(job.freezeAt, freezeAt);
@@ -143,11 +127,11 @@ final class Enforcer {
         return taken;
     }
 
-    private void passOn(Processor p, boolean toJob, long now) {
+    private void passOn(Observation seen, Processor p, boolean toJob) {
         boolean resumed = false;
         try {
             if (!toJob) return;
-            freezeWaitingJobs(now); // before the next is thawed, so that the two do not compete for a core
+            freezeWaitingJobs(seen); // before the next is thawed, so that the two do not compete for a core
             resumed = jobs.resumeMounted(p, false);
             if (!resumed) p.request(Processor.SERVE_PREEMPTED);
         } finally {
@@ -174,12 +158,14 @@ final class Enforcer {
     }
 
     /** Retries on every pass, since freezing fails while the goroutine is in scheduler code or in an intrinsic. */
-    private void freezeWaitingJobs(long now) {
+    private void freezeWaitingJobs(Observation seen) {
+int runningOn = 0;
         for (int i = unfrozen.size() - 1; i >= 0; i--) {
             LiveJob job = unfrozen.get(i);
             job.isToBeFrozen = job.shouldBeFrozen() && job.freeze() != LiveJob.Freeze.FROZEN;
             if (!job.isToBeFrozen) unfrozen.remove(i);
-            else if (now >= job.freezeAt) freezer.freeze(job);
+            else if (runningOn < seen.mostRunningOn && job.isYoung(seen.now, slice)) runningOn++;
+ else if (seen.now >= job.freezeAt) freezer.freeze(job);
         }
     }
 

@@ -25,7 +25,7 @@ final class Holders implements Runnable {
     // It rests for this many times as long as it worked, within these bounds.
     private static final int REST_FACTOR = 200;
     private static final long MAX_REST_NANOS = 100_000_000;
-    private static final int LEAST_REST_FACTOR = 20;
+    private static final int LEAST_REST_FACTOR = 50;
 
     // Many threads are usually blocked on few monitors.
     private static final int MOST_BLOCKED_READ = 64;
@@ -80,7 +80,7 @@ final class Holders implements Runnable {
         Map<Long, Thread> byId = new HashMap<>();
         for (Job job : candidates) {
             Fiber fiber = Fiber.of(((LiveJob) job).goroutine);
-            if (fiber == null || job.state() == Job.State.DONE) continue;
+            if (fiber == null || job.state() == Job.State.DONE || Fiber.isFresh(fiber.thread())) continue;
             byThread.put(fiber.thread(), (LiveJob) job);
             byId.put(fiber.goroutine().id(), fiber.thread());
         }

@@ -33,6 +33,8 @@ abstract class Job extends Ring.Node {
         }
     }
 
+    private static final int YOUNG_SLICES = 12;
+
     private volatile State state = State.NEW;
 
     /** The group whose line it is in. */
@@ -87,6 +89,11 @@ abstract class Job extends Ring.Node {
 
     final boolean isWaiting() {
         return state == State.WAITING;
+    }
+
+    /** Whether this waiting job may well end soon. It is taken to have run for all of its present wait. */
+    final boolean isYoung(long now, long slice) {
+        return used + now - waitingSince < YOUNG_SLICES * slice;
     }
 
     final void become(State next) {

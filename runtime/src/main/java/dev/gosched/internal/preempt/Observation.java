@@ -47,4 +47,10 @@ final class Observation {
      * Whether short work waits although it has all the Ps that it is allowed, so another pass at once would not help.
      */
     boolean leavesShortWork;
+
+    /** How many preempted jobs may run on without a P, as long as they are {@linkplain Job#isYoung young}. */
+    int mostRunningOn;
+
+    /** Whether every P has a job, so that new work runs only when sysmon notices it. */
+    boolean onlyJobsRun;
 }

@@ -58,6 +58,12 @@ final class Observer {
             jobAllocation = running.allocationTo(allocated, allocated - allocatedBeforePass);
         }
 
+        /** Makes sure that what a new job was enrolled with is not counted again on the next pass. */
+        void countFromNow(LiveJob enrolled) {
+            var _ = enrolled.progressTo(cpuTime, 0);
+            var _ = enrolled.allocationTo(allocated, 0);
+        }
+
         /** At most how many bytes its present goroutine has allocated since it was dispatched. */
         long allocationOfRun() {
             return allocated - allocatedBeforeRun;

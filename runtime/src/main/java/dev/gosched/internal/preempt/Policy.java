@@ -2,6 +2,7 @@ package dev.gosched.internal.preempt;
 
 import static dev.gosched.internal.queue.TimerHeap.NEVER;
 
+import dev.gosched.internal.group.Group;
 import dev.gosched.internal.preempt.ProcessorView.Action;
 import dev.gosched.internal.preempt.ProcessorView.Activity;
 import dev.gosched.internal.preempt.Share.Standing;
@@ -33,6 +34,9 @@ final class Policy {
     // Beyond this many such Ms, each further hand-off is delayed more than the last.
     private static final int PROMPT_WAITS_IN_JVM = 32;
 
+    // Freezing and thawing cost more than they save for a job that soon ends, so this many for each P may run on.
+    private static final int RUNNING_ON_PER_P = 2;
+
     private static final double SHARE_BESIDE_ENDLESS_JOBS = 0.75;
     private static final double SHARE_BESIDE_FINITE_JOBS = 0.5;
     private static final double LEAST_SHARE = 1.0 / 32;
@@ -54,6 +58,7 @@ final class Policy {
     private long credit;
 
     private boolean creditIsSpent;
+ private boolean usesCredit;
 
     /** The total by which recent runs of short work have exceeded the limit for a slow run. */
     private long slowness;
@@ -187,11 +192,12 @@ final class Policy {
         if (queuedFor >= 0) oldestWait = Math.min(oldestWait, seen.now - queuedFor);
         seen.nextPass = anyHeld
                 ? seen.now + slice / SLOW_PART
-                : hasWork && shortPs > 0 ? seen.now + 2 * slice / SLOW_PART : NEVER;
+                : hasWork && shortPs > 0 && (usesCredit || shortPs > allowedShortPs) ? seen.now + 2 * slice / SLOW_PART : NEVER;
         if (contended && shortPs == 0 && nextTimer > seen.now) seen.nextPass = Math.min(seen.nextPass, nextTimer);
         seen.defersQueued = contended && queuedFor >= slice && slowness >= mostSlowness(seen);
         if (seen.defersQueued) slowness = 0;
-        seen.screens = deferred > 0 || defersStarts || anyHeld;
+        seen.onlyJobsRun = contended && shortPs == 0;
+ seen.screens = deferred > 0 || defersStarts || anyHeld;
         seen.leavesShortWork = queuedFor >= 0 && shortPs >= allowedShortPs;
     }
 
@@ -258,8 +264,15 @@ final class Policy {
             if (share.standing != Standing.LIMITED && share.line.hasWaiting())
                 oldest = Math.min(oldest, share.line.oldestWait());
         }
-        oldestWait = oldest;
+        seen.mostRunningOn = mayJobsRunOn() ? RUNNING_ON_PER_P * procs : 0;
+    oldestWait = oldest;
         hasWork = next() != null;
+    }
+
+    /** Whether jobs are finishing, and no group could lose by one that runs without a P. */
+    private boolean mayJobsRunOn() {
+        Share only = shares.active().size() == 1 ? shares.active().getFirst() : null;
+        return only != null && only.group.limit() == Group.NO_LIMIT && only.line.seemsToFinishJobs();
     }
 
     /**
@@ -279,6 +292,7 @@ final class Policy {
         }
         if (finishing > procs) share = Math.max(share * Math.pow(4, 1 - (double) finishing / procs), LEAST_SHARE);
         double target = share * procs;
+usesCredit = target != Math.floor(target);
         credit = Math.clamp(credit + (long) ((target - shortPs) * seen.elapsed), 0, slice);
         creditIsSpent = credit < (creditIsSpent ? 2 * slice / SLOW_PART : 1);
         allowedShortPs = (int) (creditIsSpent ? Math.floor(target) : Math.ceil(target));
@@ -303,6 +317,8 @@ final class Policy {
             if ((isLong && (contended || view.retiring)) || (view.share != null && view.share.isHeld())) {
                 view.action = Action.ENROL;
                 seen.nextPass = seen.now;
+            } else if (anyWait && view.heldFor < slice) {
+                seen.nextPass = Math.min(seen.nextPass, seen.now + slice - view.heldFor);
             }
         }
     }

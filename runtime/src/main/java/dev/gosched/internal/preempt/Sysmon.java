@@ -30,7 +30,8 @@ final class Sysmon implements OnDemandThread.Service {
     // Being woken from a deep sleep costs more than a few timed sleeps do.
     private static final int PAUSES_BEFORE_DEEP_SLEEP = 5;
 
-    // Each look takes a core from an M, so they come less often once this many in a row have found only short work.
+    // Each look takes a core from an M. After this many with no hand-off and no backlog they come less often, as long as
+    // some P runs short work and so finds new work by itself.
     private static final int LOOKS_UNTIL_CALM = 200;
     private static final int CALM_FACTOR = 4;
 
@@ -53,6 +54,7 @@ final class Sysmon implements OnDemandThread.Service {
     private volatile boolean wasBusy;
     private long quietPauses;
     private long calmLooks;
+private boolean onlyJobsRun;
 
     Sysmon(Scheduler scheduler, @Nullable Netpoller netpoller, Preemption jobs, Freezer freezer) {
         this.scheduler = scheduler;
@@ -121,10 +123,11 @@ final class Sysmon implements OnDemandThread.Service {
                     handedOff = enforcer.act(seen);
                     for (Machine m : observer.computingWithNoP(now)) enforcer.bringBack(m, now);
                     holders.startIfNeeded();
-                    if (enforcer.wasNeeded()) calmLooks = 0;
+                    if (handedOff || seen.screens) calmLooks = 0;
+ onlyJobsRun = seen.onlyJobsRun;
                     lastPass = now;
                     quietUntil = seen.leavesShortWork && !handedOff ? now + slice / 5 : 0;
-                    nextPass = enforcer.nextPass(seen);
+                    nextPass = seen.nextPass;
                 }
                 scheduler.lookForWork(); // in case an M could not be started
                 period = handedOff ? MIN_PERIOD : Math.min(2 * period, MAX_PERIOD);
@@ -153,7 +156,7 @@ final class Sysmon implements OnDemandThread.Service {
         saturated |= idleProcs == 0 || (jobs.hasGroups() && idleProcs < scheduler.procs());
         if (saturated) {
             sleep = Sleep.SHORT;
-            if (calmLooks++ >= LOOKS_UNTIL_CALM) saturatedPeriod *= CALM_FACTOR;
+            if (calmLooks++ >= LOOKS_UNTIL_CALM && !onlyJobsRun) saturatedPeriod *= CALM_FACTOR;
             nanos = Math.min(nanos, Math.min(period, saturatedPeriod));
         } else if (sleep == Sleep.DEEP) {
             if (idleProcs >= scheduler.procs() && !scheduler.needsMachine() && dueAt == NEVER && lateWakeUps.isEmpty())
