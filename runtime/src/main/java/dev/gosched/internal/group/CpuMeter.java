@@ -20,7 +20,12 @@ public final class CpuMeter {
 
     private @Nullable Group suspected;
 
-    /** Called by the M as it starts to run that group's code. */
+    /** The group whose code the M runs, or ran last. */
+public Group group() {
+return group;
+}
+
+/** Called by the M as it starts to run that group's code. */
     public void switchTo(Group next, @Nullable OsThread os) {
         if (next == group) return;
         long now = System.nanoTime();

@@ -16,8 +16,6 @@ import org.jspecify.annotations.Nullable;
  * observed, the decision about it is dropped, and the next pass decides again.
  */
 final class Enforcer {
-    // How long to wait before freezing a job that lost its P to short work. It usually has a P again by then.
-    private static final long GRACE_NANOS = 500_000;
 
     private final Scheduler scheduler;
     private final Preemption jobs;
@@ -84,7 +82,7 @@ final class Enforcer {
 
     /** True if it handed a P off. */
     private boolean act(Observation seen, Watched view) {
-long now = seen.now;
+
         Machine m = Objects.requireNonNull(view.machine());
         boolean blocked = view.action == Action.HAND_OFF || view.action == Action.HAND_OFF_TO_JOB;
         boolean toJob = view.action == Action.PREEMPT_FOR_JOB || view.action == Action.HAND_OFF_TO_JOB;
@@ -97,13 +95,8 @@ long now = seen.now;
             } else if (fiber != null && view.action == Action.ENROL) {
                 long used = Math.max(view.cpuOfRun, Math.min(view.heldFor, slice));
                 view.countFromNow(jobs.enrol(m, claim, fiber.goroutine(), used, view.allocationOfRun()));
-            } else if (fiber != null && view.job instanceof LiveJob job && job.machine == m) {
-                taken = preempt(
-                        job,
-                        m,
-                        claim,
-                        view.heldFor,
-                        toJob || job.share.standing == Share.Standing.LIMITED ? now : now + GRACE_NANOS);
+            } else if (fiber != null && view.job instanceof LiveJob job) {
+                taken = jobs.preempt(job, m, claim, view.heldFor, toJob || job.share.standing == Share.Standing.LIMITED);
             }
         }
         if (taken != null) passOn(seen, taken, toJob);
@@ -112,20 +105,6 @@ long now = seen.now;
         return blocked;
     }
 
-    private @Nullable Processor preempt(LiveJob job, Machine m, Machine.Claim claim, long heldFor, long freezeAt) {
-        // Blame takes a stack trace for each report, so report once per slice of CPU time and not at every preemption.
-        long unblamed = job.used - job.blamed >= slice ? job.used - job.blamed : 0;
-        job.blamed += unblamed;
-        if (!job.isToBeFrozen) unfrozen.add(job); // done first, since it may run out of memory
-        job.isToBeFrozen = true;
-        
-        Processor taken = claim.preempt();
-        scheduler.preempted(m, job.goroutine, heldFor, unblamed);
-        job.freezeAt = Math.max(job.freezeAt, freezeAt);
-
-        jobs.queue(job);
-        return taken;
-    }
 
     private void passOn(Observation seen, Processor p, boolean toJob) {
         boolean resumed = false;
@@ -149,16 +128,17 @@ long now = seen.now;
     }
 
     /** Gives an idle P to an M whose goroutine computes without one. If no P is idle, it preempts the goroutine. */
-    void bringBack(Machine m, long now) {
+    void bringBack(Machine m) {
         try (Machine.Claim claim = m.tryClaim()) {
             Fiber fiber = m.mounted();
             if (claim == null || fiber == null || !m.isBlocked() || claim.takeIdleProcessor()) return;
-            preempt(jobs.enrol(m, claim, fiber.goroutine(), slice, 0), m, claim, slice, now);
+            jobs.preempt(jobs.enrol(m, claim, fiber.goroutine(), slice, 0), m, claim, slice, true);
         }
     }
 
     /** Retries on every pass, since freezing fails while the goroutine is in scheduler code or in an intrinsic. */
     private void freezeWaitingJobs(Observation seen) {
+jobs.movePreemptedTo(unfrozen);
 int runningOn = 0;
         for (int i = unfrozen.size() - 1; i >= 0; i--) {
             LiveJob job = unfrozen.get(i);

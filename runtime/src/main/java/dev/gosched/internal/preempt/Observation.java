@@ -51,6 +51,4 @@ final class Observation {
     /** How many preempted jobs may run on without a P, as long as they are {@linkplain Job#isYoung young}. */
     int mostRunningOn;
 
-    /** Whether every P has a job, so that new work runs only when sysmon notices it. */
-    boolean onlyJobsRun;
 }

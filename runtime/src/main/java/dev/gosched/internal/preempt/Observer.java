@@ -111,7 +111,9 @@ final class Observer {
             Processor p = view.p;
             Machine m = p.owner();
             long dispatches = p.dispatches();
-            view.sameG = m == view.machine && dispatches == view.dispatches;
+            // An M that cuts in and gives the P back between two glances must not hide a job that has blocked.
+            boolean sameJob = view.job instanceof LiveJob job && m != null && job.machine == m;
+            view.sameG = m == view.machine && (dispatches == view.dispatches || sameJob);
             view.machine = m;
             view.dispatches = dispatches;
             if (!view.sameG) view.runStart = now;

@@ -48,7 +48,12 @@ final class Policy {
 
     private volatile int preempted;
     private volatile int deferred;
+    private volatile int running;
+    /** How many running jobs it takes for an idle M to cut in on one: as many as there are Ps, unless none gives way. */
+    private volatile int cutInFrom = Integer.MAX_VALUE;
+
     private volatile boolean hasWork;
+private volatile boolean hasOnlyHeldWork;
     private volatile boolean defersStarts;
     private volatile long oldestWait = NEVER;
 
@@ -92,6 +97,16 @@ final class Policy {
     /** Whether an idle P should take a job. */
     boolean hasWork() {
         return hasWork;
+    }
+
+    /** Whether that job is of a group that is held back. */
+    boolean hasOnlyHeldWork() {
+        return hasOnlyHeldWork;
+    }
+
+    /** Whether every P has a job, and short work may take the P of one at once. */
+    boolean mayCutIn() {
+        return running >= cutInFrom;
     }
 
     /** Whether the last spare Ms are reserved for goroutines that have started, so that new ones go to the backlog. */
@@ -184,19 +199,16 @@ final class Policy {
 
     private void judgeQueues(Observation seen) {
         queuedFor = seen.globalQueue > 0 ? seen.globalWait : -1;
-        long nextTimer = NEVER;
-        for (ProcessorView view : seen.processors) {
-            queuedFor = Math.max(queuedFor, waitOn(view, seen.now));
-            nextTimer = Math.min(nextTimer, view.nextTimer);
-        }
+        
+        for (ProcessorView view : seen.processors) queuedFor = Math.max(queuedFor, waitOn(view, seen.now));
         if (queuedFor >= 0) oldestWait = Math.min(oldestWait, seen.now - queuedFor);
         seen.nextPass = anyHeld
                 ? seen.now + slice / SLOW_PART
                 : hasWork && shortPs > 0 && (usesCredit || shortPs > allowedShortPs) ? seen.now + 2 * slice / SLOW_PART : NEVER;
-        if (contended && shortPs == 0 && nextTimer > seen.now) seen.nextPass = Math.min(seen.nextPass, nextTimer);
+        
         seen.defersQueued = contended && queuedFor >= slice && slowness >= mostSlowness(seen);
         if (seen.defersQueued) slowness = 0;
-        seen.onlyJobsRun = contended && shortPs == 0;
+        cutInFrom = seen.mayCutIn && (allowedShortPs > 0 || anyHeld) ? seen.processors.size() : Integer.MAX_VALUE;
  seen.screens = deferred > 0 || defersStarts || anyHeld;
         seen.leavesShortWork = queuedFor >= 0 && shortPs >= allowedShortPs;
     }
@@ -266,7 +278,7 @@ final class Policy {
         }
         seen.mostRunningOn = mayJobsRunOn() ? RUNNING_ON_PER_P * procs : 0;
     oldestWait = oldest;
-        hasWork = next() != null;
+        publishNext();
     }
 
     /** Whether jobs are finishing, and no group could lose by one that runs without a P. */
@@ -343,10 +355,7 @@ usesCredit = target != Math.floor(target);
             Job job = view.job;
             if (job == null || view.action != Action.NONE) continue;
             // With no M to spare, preempting helps only if the job gives its M up, so that is tried once a slice.
-            boolean yields = job.share.isHeld()
-                    ? !job.isWanted
-                    : (shortPs < allowedShortPs && !job.share.line.isAboutToFinish(job));
-            if (yields
+            if (givesWay(job, shortPs)
                     && (seen.spareThreads > 0 || view.heldFor >= slice)
                     && (victim == null || yieldsBefore(view, victim, seen.now))) victim = view;
         }
@@ -355,15 +364,22 @@ usesCredit = target != Math.floor(target);
         shortPs++;
     }
 
-    private boolean yieldsBefore(ProcessorView first, ProcessorView second, long now) {
+    /** Whether a running job may lose its P to short work that has this many Ps already. */
+    private boolean givesWay(Job job, int takenPs) {
+        return job.share.isHeld() ? !job.isWanted : (takenPs < allowedShortPs && !job.share.line.isAboutToFinish(job));
+    }
+
+    private static boolean yieldsBefore(Job one, Job other) {
+        if (one.isWanted != other.isWanted) return other.isWanted;
+        return one.share != other.share ? one.share.virtualTime > other.share.virtualTime : Line.precedes(other, one);
+    }
+
+    private static boolean yieldsBefore(ProcessorView first, ProcessorView second, long now) {
         Job one = Objects.requireNonNull(first.job);
         Job other = Objects.requireNonNull(second.job);
-        if (one.isWanted != other.isWanted) return other.isWanted;
-        if (one.share != other.share) return one.share.virtualTime > other.share.virtualTime;
-        // Of two endless jobs, prefer to preempt the one on whose P the work is waiting.
-        return (one.isEndless && other.isEndless)
-                ? waitOn(first, now) > waitOn(second, now)
-                : Line.precedes(other, one);
+        // Of two like endless jobs, prefer to preempt the one on whose P the work is waiting.
+        boolean areAlike = one.isEndless && other.isEndless && one.share == other.share && one.isWanted == other.isWanted;
+        return areAlike ? waitOn(first, now) > waitOn(second, now) : yieldsBefore(one, other);
     }
 
     /**
@@ -447,6 +463,17 @@ usesCredit = target != Math.floor(target);
         return best;
     }
 
+    private void publishNext() {
+        Job next = next();
+        hasWork = next != null;
+        hasOnlyHeldWork = next != null && next.share.isHeld() && !next.isWanted;
+    }
+
+    /** Whether an idle M that cuts in should take the P of this running job, in preference to that of another, if any. */
+    boolean isBetterToCutInOn(Job job, @Nullable Job other) {
+        return givesWay(job, 0) && (other == null || yieldsBefore(job, other));
+    }
+
     /** Whether a P whose job has just finished should take the next, even if short work waits. */
     boolean prefersNextJob() {
         Job next = next();
@@ -478,13 +505,15 @@ usesCredit = target != Math.floor(target);
         heap.began(job);
         heap.allocated(job, allocated);
         job.used = used;
+running = running + 1;
         job.share.line.run(job);
     }
 
     void preempt(Job job, long now) {
         job.share.line.preempt(job, now);
         preempted = preempted + 1;
-        hasWork = next() != null;
+running = running - 1;
+        publishNext();
     }
 
     void resume(Job job) {
@@ -494,20 +523,22 @@ usesCredit = target != Math.floor(target);
             deferred = deferred - 1;
             heap.began(job);
         }
-        if (job.share.standing == Standing.AHEAD && !job.isWanted) shares.servedForWantOfOthers(job.share);
+        running = running + 1;
+if (job.share.standing == Standing.AHEAD && !job.isWanted) shares.servedForWantOfOthers(job.share);
         job.share.line.run(job);
-        hasWork = next() != null;
+        publishNext();
     }
 
     void finish(Job job, long length) {
         if (job.isWaiting()) preempted = preempted - 1;
-        heap.finished(job);
+else running = running - 1;
+heap.finished(job);
         job.share.line.finish(job, length);
-        hasWork = next() != null;
+        publishNext();
     }
 
     void setWanted(Job job, boolean wanted) {
         job.share.line.setWanted(job, wanted);
-        hasWork = next() != null;
+        publishNext();
     }
 }

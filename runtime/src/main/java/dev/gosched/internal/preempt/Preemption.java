@@ -16,6 +16,7 @@ import dev.gosched.internal.sched.Preemptor;
 import dev.gosched.internal.sched.Processor;
 import dev.gosched.internal.sched.Scheduler;
 import dev.gosched.internal.sched.Settings;
+import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Objects;
@@ -27,6 +28,9 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Preemption implements Preemptor {
 
+    // How long to wait before freezing a job that lost its P to short work. It usually has a P again by then.
+    private static final long GRACE_NANOS = 500_000;
+
     private final Scheduler scheduler;
     private final long slice;
     private final Policy policy;
@@ -37,6 +41,10 @@ public final class Preemption implements Preemptor {
 
     private final SpinLock lock = new SpinLock();
     private final IdentityHashMap<Machine, LiveJob> mounted = new IdentityHashMap<>();
+    /** The jobs that have been preempted since the enforcer last asked. */
+    private final ArrayList<LiveJob> newlyPreempted = new ArrayList<>();
+
+private int preemptionsUnderWay;
 
     /** The netpoller is null unless this is the process's own scheduler, which alone enforces groups. */
     public Preemption(Scheduler scheduler, @Nullable Netpoller netpoller) {
@@ -61,6 +69,11 @@ public final class Preemption implements Preemptor {
     @Override
     public boolean hasWork() {
         return policy.hasWork();
+    }
+
+    @Override
+    public boolean hasOnlyHeldWork() {
+        return policy.hasOnlyHeldWork();
     }
 
     @Override
@@ -117,6 +130,42 @@ public final class Preemption implements Preemptor {
         Fiber fiber = Fiber.of(job.goroutine);
         if (fiber != null) fiber.lastLongRun = length;
         if (p != null && policy.prefersNextJob()) p.request(Processor.SERVE_PREEMPTED);
+    }
+
+    @Override
+    public boolean mayCutIn() {
+        return policy.mayCutIn();
+    }
+
+    @Override
+    public void cutIn() {
+        Processor taken = null;
+        try {
+            LiveJob job = jobToCutInOn();
+            Machine m = job == null ? null : job.machine;
+            if (job == null || m == null) return;
+            try (Machine.Claim claim = m.tryClaim()) {
+                if (claim != null) taken = preempt(job, m, claim, Math.max(scheduler.now() - m.runningSince(), 0), false);
+            }
+        } catch (OutOfMemoryError | LinkageError e) {
+            // The work waits for sysmon.
+        }
+        if (taken != null) scheduler.release(taken);
+    }
+
+    private @Nullable LiveJob jobToCutInOn() {
+        List<Processor> processors = scheduler.processors();
+        LiveJob best = null;
+        lock.acquire();
+        try {
+            for (int i = 0; i < processors.size(); i++) {
+                LiveJob job = mounted.get(processors.get(i).owner());
+                if (job != null && !job.isWaiting() && policy.isBetterToCutInOn(job, best)) best = job;
+            }
+            return best;
+        } finally {
+            lock.release();
+        }
     }
 
     @Override
@@ -210,7 +259,8 @@ public final class Preemption implements Preemptor {
     /** A running job whose goroutine has moved to another group goes on as a new job there. */
     private LiveJob regroup(LiveJob job, Share share) {
         Machine m = job.machine;
-        if (m == null || job.isWaiting() || job.goroutine.group() != share.group || share.standing == Standing.DORMANT)
+        if (m == null || m.isClaimed()) return job; // an M may be cutting in on it
+if (job.isWaiting() || job.goroutine.group() != share.group || share.standing == Standing.DORMANT)
             return job;
         LiveJob moved = new LiveJob(job.goroutine, share);
         mounted.put(m, moved);
@@ -254,11 +304,49 @@ public final class Preemption implements Preemptor {
         }
     }
 
-    /** Queues a job whose M has just been preempted, and is still claimed. It needs no memory. */
-    void queue(LiveJob job) {
+    /**
+     * Preempts the job on a claimed M, unless it has stopped running there.
+     *
+     * @return the P that it held, if any, for the caller to pass on
+     */
+    @Nullable
+    Processor preempt(LiveJob job, Machine m, Machine.Claim claim, long heldFor, boolean freezesAtOnce) {
         lock.acquire();
-        policy.preempt(job, scheduler.now());
+        try {
+            if (job.machine != m || job.state() != Job.State.RUNNING) return null;
+            newlyPreempted.add(job); // done first, since it may run out of memory
+preemptionsUnderWay++;
+        } finally {
+            lock.release();
+        }
+        Processor taken = claim.preempt();
+        // Blame takes a stack trace for each report, so report once per slice of CPU time and not at every preemption.
+        long unblamed = job.used - job.blamed >= slice ? job.used - job.blamed : 0;
+        job.blamed += unblamed;
+        scheduler.preempted(m, job.goroutine, heldFor, unblamed);
+        long now = scheduler.now();
+        job.freezeAt = Math.max(job.freezeAt, freezesAtOnce ? now : now + GRACE_NANOS);
+        lock.acquire();
+        policy.preempt(job, now);
+preemptionsUnderWay--;
         lock.release();
+        return taken;
+    }
+
+    /** Adds the jobs that have been preempted since the last call to those that may need freezing. */
+    void movePreemptedTo(List<LiveJob> toFreeze) {
+        lock.acquire();
+        try {
+            if (preemptionsUnderWay > 0) return; // a job that is not waiting yet would be taken for one that has resumed
+for (int i = 0; i < newlyPreempted.size(); i++) {
+                LiveJob job = newlyPreempted.get(i);
+                if (!job.isToBeFrozen) toFreeze.add(job);
+                job.isToBeFrozen = true;
+            }
+            newlyPreempted.clear();
+        } finally {
+            lock.release();
+        }
     }
 
     /**

@@ -30,8 +30,7 @@ final class Sysmon implements OnDemandThread.Service {
     // Being woken from a deep sleep costs more than a few timed sleeps do.
     private static final int PAUSES_BEFORE_DEEP_SLEEP = 5;
 
-    // Each look takes a core from an M. After this many with no hand-off and no backlog they come less often, as long as
-    // some P runs short work and so finds new work by itself.
+    // Each look takes a core from an M. After this many with no hand-off and no backlog they come less often.
     private static final int LOOKS_UNTIL_CALM = 200;
     private static final int CALM_FACTOR = 4;
 
@@ -54,7 +53,7 @@ final class Sysmon implements OnDemandThread.Service {
     private volatile boolean wasBusy;
     private long quietPauses;
     private long calmLooks;
-private boolean onlyJobsRun;
+
 
     Sysmon(Scheduler scheduler, @Nullable Netpoller netpoller, Preemption jobs, Freezer freezer) {
         this.scheduler = scheduler;
@@ -121,10 +120,10 @@ private boolean onlyJobsRun;
                     Observation seen = observer.look(now);
                     jobs.decide(seen, observer.processors());
                     handedOff = enforcer.act(seen);
-                    for (Machine m : observer.computingWithNoP(now)) enforcer.bringBack(m, now);
+                    for (Machine m : observer.computingWithNoP(now)) enforcer.bringBack(m);
                     holders.startIfNeeded();
                     if (handedOff || seen.screens) calmLooks = 0;
- onlyJobsRun = seen.onlyJobsRun;
+ 
                     lastPass = now;
                     quietUntil = seen.leavesShortWork && !handedOff ? now + slice / 5 : 0;
                     nextPass = seen.nextPass;
@@ -156,7 +155,7 @@ private boolean onlyJobsRun;
         saturated |= idleProcs == 0 || (jobs.hasGroups() && idleProcs < scheduler.procs());
         if (saturated) {
             sleep = Sleep.SHORT;
-            if (calmLooks++ >= LOOKS_UNTIL_CALM && !onlyJobsRun) saturatedPeriod *= CALM_FACTOR;
+            if (calmLooks++ >= LOOKS_UNTIL_CALM ) saturatedPeriod *= CALM_FACTOR;
             nanos = Math.min(nanos, Math.min(period, saturatedPeriod));
         } else if (sleep == Sleep.DEEP) {
             if (idleProcs >= scheduler.procs() && !scheduler.needsMachine() && dueAt == NEVER && lateWakeUps.isEmpty())

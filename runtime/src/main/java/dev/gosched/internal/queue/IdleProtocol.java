@@ -22,6 +22,9 @@ import org.jspecify.annotations.Nullable;
  * the Ps whose work is <em>fine</em>, meaning that their Gs do little but wake one another. Stealing such Gs does not
  * pay, so queueing one wakes no M while a check is planned. The check finds any that is stuck behind a busy G.
  *
+ * <p>While long jobs hold every P, the watcher stays on, and <em>cuts in</em> on one of them when there is work. That is only a
+ * short cut: if it misses the work, sysmon frees a P a little later.
+ *
  * @param <P> a processor
  */
 public final class IdleProtocol<P> extends Padded {
@@ -49,6 +52,18 @@ public final class IdleProtocol<P> extends Padded {
 
         /** Called when a P leaves the idle list. {@code last} is true once no P is idle and the last one has work. */
         void becameBusy(boolean last);
+
+        /** Whether every P has a long job, and one of them would give way to other work. */
+        default boolean mayCutIn() {
+return false;
+}
+
+        /**
+         * Tries to take the P of such a job and {@linkplain IdleProtocol#release release} it, if there is work for it.
+         *
+         * @param isDue whether the watcher has seen a timer fall due, or a socket become ready
+         */
+        default void cutIn(boolean isDue) {}
     }
 
     /** An M's state in the protocol. */
@@ -107,6 +122,13 @@ public final class IdleProtocol<P> extends Padded {
         if (idleCount > 0 && spinning == 0) wakeSpinner(null);
     }
 
+    /** Like {@link #wake}, for work on the global queue, for which the watcher may also cut in. */
+    public void wakeOrCutIn() {
+        wake();
+        Worker<P> current = idleCount == 0 ? watcher : null;
+        if (current != null && host.mayCutIn()) host.alert(current);
+    }
+
     /** Like {@link #wake}, for fine work. It does nothing if the watcher is going to check for such work anyway. */
     public void wakeUnlessCheckIsPlanned() {
         if (idleCount > 0 && checkAt == NEVER && spinning == 0) wakeSpinner(null);
@@ -156,7 +178,7 @@ public final class IdleProtocol<P> extends Padded {
             addSleeper(current);
             watcher = null;
         }
-        if (watcher == null && idleCount > 0) {
+        if (watcher == null && (idleCount > 0 || host.mayCutIn())) {
             worker.watchingUntil = NEVER;
             watcher = worker;
         } else {
@@ -315,7 +337,9 @@ public final class IdleProtocol<P> extends Padded {
         long now = host.now();
         if (deadline == NEVER && !host.isPolling() && now >= expiry) return !expire(worker);
         boolean ready = deadline > now && host.watch(worker, Math.min(deadline - now, idleTimeout));
-        if (!ready && host.now() < deadline) return true;
+        boolean isDue = ready || host.now() >= deadline;
+        if (idleCount == 0 && host.mayCutIn() ) host.cutIn(isDue);
+        if (!isDue) return true;
 
         lock.acquire();
         boolean resumed = false;

@@ -23,6 +23,11 @@ public interface Preemptor {
         return false;
     }
 
+    /** Whether the goroutine that it would run next is of a group that has had more than its share. */
+    default boolean hasOnlyHeldWork() {
+        return false;
+    }
+
     /**
      * Returns a goroutine for the M to run. Returns null if there is none, or if it has passed the M's P to a preempted
      * goroutine that is still on its own M.
@@ -47,6 +52,14 @@ public interface Preemptor {
     default boolean stopped(Machine m, boolean yielded) {
         return false;
     }
+
+    /** Whether every P has a long job, and one of them would give way to the run queues, a timer or a socket. */
+    default boolean mayCutIn() {
+        return false;
+    }
+
+    /** For an idle M that has seen such work: tries to take the P of that job and make it idle. */
+    default void cutIn() {}
 
     /** Called when a P leaves the idle list. {@code last} is true if no idle P remains. */
     default void becameBusy(boolean last) {}

@@ -477,5 +477,15 @@ public final class Scheduler extends Padded {
         public void becameBusy(boolean last) {
             preemptor.becameBusy(last);
         }
+
+        @Override
+        public boolean mayCutIn() {
+            return preemptor.mayCutIn();
+        }
+
+        @Override
+        public void cutIn(boolean isDue) {
+if (isDue || queues.globalSize() > 0) preemptor.cutIn();
+        }
     }
 }

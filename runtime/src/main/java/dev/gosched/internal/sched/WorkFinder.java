@@ -70,8 +70,9 @@ final class WorkFinder {
         if (g == null) g = runDueTimers(p, p);
         if (g == null && holds(p)) g = pollSockets(p);
         if (g == null && holds(p)) g = steal(p);
-        if (g == null && holds(p)) g = pollPreemptor(p);
-        return g;
+        if (g == null && holds(p)) g = awaitSleeper(p);
+if (g == null && holds(p)) g = pollPreemptor(p);
+return g;
     }
 
     private boolean holds(Processor p) {
@@ -123,6 +124,17 @@ final class WorkFinder {
             if (g != null) return g;
         }
         return null;
+    }
+
+    /**
+     * Waits for a timer that is about to fall due, in preference to running a group that has had more than its share. Otherwise a
+     * group that takes short naps would lose the P at each one, and get no more than half of it whatever its weight.
+     */
+    private @Nullable Goroutine awaitSleeper(Processor p) {
+        long due = p.nextTimer();
+        if (!preemptor.hasOnlyHeldWork() || m.meter.group().isHeld || due > scheduler.after(MAX_SPIN_NANOS)) return null;
+        while (scheduler.now() < due) Thread.onSpinWait();
+        return runDueTimers(p, p);
     }
 
     /** Runs a batch of the owner's due timers. It runs at least one, so that a long run queue cannot starve them. */
