@@ -79,11 +79,13 @@ private int preemptionsUnderWay;
     @Override
     public @Nullable Goroutine next(Machine.Entry inside) {
         if (!hasWork()) return null;
-        lock.acquire();
+LiveJob resumed = null;
+lock.acquire();
         try {
             if (!(policy.next() instanceof LiveJob job)) return null;
             if (job.machine != null) {
                 resumeOnItsMachine(job, inside.giveUpProcessor());
+resumed = job;
                 return null;
             }
             mounted.put(inside.machine(), job); // done first, since it may run out of memory
@@ -97,6 +99,7 @@ private int preemptionsUnderWay;
             return job.goroutine;
         } finally {
             lock.release();
+            if (resumed != null) freezer.resumed(resumed);
         }
     }
 
@@ -355,22 +358,24 @@ for (int i = 0; i < newlyPreempted.size(); i++) {
      * @param anyJob whether to pass over jobs that are not
      */
     boolean resumeMounted(Processor p, boolean anyJob) {
+        Job next;
         lock.acquire();
         try {
-            Job next = anyJob ? policy.nextWithThread() : policy.next();
+            next = anyJob ? policy.nextWithThread() : policy.next();
             if (!(next instanceof LiveJob job) || job.machine == null) return false;
             resumeOnItsMachine(job, p);
-            return true;
         } finally {
             lock.release();
         }
+        freezer.resumed((LiveJob) next);
+        return true;
     }
 
-    private void resumeOnItsMachine(LiveJob job, Processor p) {
+    /** The caller tells the freezer after unlocking, since the thread which that wakes may take its core. */
+private void resumeOnItsMachine(LiveJob job, Processor p) {
         policy.resume(job);
         p.take(Processor.SERVE_PREEMPTED);
         Objects.requireNonNull(job.machine).resume(p, job.goroutine);
-        freezer.resumed(job);
     }
 
     // For the search for lock holders

@@ -3,6 +3,7 @@ package dev.gosched.internal.sched;
 import static dev.gosched.internal.queue.Bitmap.NONE;
 import static dev.gosched.internal.queue.TimerHeap.NEVER;
 
+import dev.gosched.internal.group.Groups;
 import dev.gosched.internal.queue.IdleProtocol;
 import dev.gosched.internal.queue.TimerHeap;
 import dev.gosched.internal.sched.SchedulerListener.Cause;
@@ -133,7 +134,8 @@ return g;
     private @Nullable Goroutine awaitSleeper(Processor p) {
         long due = p.nextTimer();
         if (!preemptor.hasOnlyHeldWork() || m.meter.group().isHeld || due > scheduler.after(MAX_SPIN_NANOS)) return null;
-        while (scheduler.now() < due) Thread.onSpinWait();
+        m.meter.switchTo(Groups.DEFAULT, m.os()); // the wait is not the work of the group that naps
+while (scheduler.now() < due) Thread.onSpinWait();
         return runDueTimers(p, p);
     }
 
