@@ -50,11 +50,13 @@ public final class WaitGroup {
             STATE.getAndAdd(this, change);
             return;
         }
-        while (true) {
-            long before = state;
+        // Begin with a guess. Reading the state first would fetch a contended cache line twice, to share it and then to own it.
+        for (long before = -change, found; ; before = found) {
             long after = before + change;
             if (after < 0) throw new IllegalStateException("negative WaitGroup counter");
-            if (after == AWAITED ? releaseWaiters(before) : STATE.compareAndSet(this, before, after)) return;
+            if (after == AWAITED && releaseWaiters(before)) return;
+            found = after == AWAITED ? state : (long) STATE.compareAndExchange(this, before, after);
+            if (found == before && after != AWAITED) return;
         }
     }
 

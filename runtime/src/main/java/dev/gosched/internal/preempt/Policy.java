@@ -53,7 +53,9 @@ final class Policy {
     private volatile int cutInFrom = Integer.MAX_VALUE;
 
     private volatile boolean hasWork;
-private volatile boolean hasOnlyHeldWork;
+/** The group of the next job, if that is held back. */
+private volatile @Nullable Share heldNext;
+
     private volatile boolean defersStarts;
     private volatile long oldestWait = NEVER;
 
@@ -99,9 +101,10 @@ private volatile boolean hasOnlyHeldWork;
         return hasWork;
     }
 
-    /** Whether that job is of a group that is held back. */
-    boolean hasOnlyHeldWork() {
-        return hasOnlyHeldWork;
+/** Whether that job's group is held back, and is ahead of this one. The answer may be stale. */
+    boolean hasOnlyWorkAheadOf(Share share) {
+        Share held = heldNext;
+        return held != null && share.standing != Standing.LIMITED && share.virtualTime < held.virtualTime;
     }
 
     /** Whether every P has a job, and short work may take the P of one at once. */
@@ -466,7 +469,7 @@ usesCredit = target != Math.floor(target);
     private void publishNext() {
         Job next = next();
         hasWork = next != null;
-        hasOnlyHeldWork = next != null && next.share.isHeld() && !next.isWanted;
+        heldNext = next != null && next.share.isHeld() && !next.isWanted ? next.share : null;
     }
 
     /** Whether an idle M that cuts in should take the P of this running job, in preference to that of another, if any. */

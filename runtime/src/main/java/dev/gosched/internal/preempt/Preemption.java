@@ -72,8 +72,8 @@ private int preemptionsUnderWay;
     }
 
     @Override
-    public boolean hasOnlyHeldWork() {
-        return policy.hasOnlyHeldWork();
+    public boolean hasOnlyWorkAheadOf(Group group) {
+return group.share instanceof Share share && policy.hasOnlyWorkAheadOf(share);
     }
 
     @Override

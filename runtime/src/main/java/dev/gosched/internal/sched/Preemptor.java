@@ -1,5 +1,6 @@
 package dev.gosched.internal.sched;
 
+import dev.gosched.internal.group.Group;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -23,8 +24,8 @@ public interface Preemptor {
         return false;
     }
 
-    /** Whether the goroutine that it would run next is of a group that has had more than its share. */
-    default boolean hasOnlyHeldWork() {
+/** Whether the goroutine that it would run next is of a group that has had more of its share than this one. */
+    default boolean hasOnlyWorkAheadOf(Group group) {
         return false;
     }
 

@@ -128,12 +128,12 @@ return g;
     }
 
     /**
-     * Waits for a timer that is about to fall due, in preference to running a group that has had more than its share. Otherwise a
+     * Waits for a timer that is about to fall due, in preference to running a group that is further ahead than the last one here. Otherwise a
      * group that takes short naps would lose the P at each one, and get no more than half of it whatever its weight.
      */
     private @Nullable Goroutine awaitSleeper(Processor p) {
         long due = p.nextTimer();
-        if (!preemptor.hasOnlyHeldWork() || m.meter.group().isHeld || due > scheduler.after(MAX_SPIN_NANOS)) return null;
+        if (!preemptor.hasOnlyWorkAheadOf(m.meter.group()) || due > scheduler.after(MAX_SPIN_NANOS)) return null;
         m.meter.switchTo(Groups.DEFAULT, m.os()); // the wait is not the work of the group that naps
 while (scheduler.now() < due) Thread.onSpinWait();
         return runDueTimers(p, p);

@@ -36,6 +36,13 @@ public final class Waiter extends WaitNode {
     // Parking a platform thread costs some microseconds, in which an answer often arrives.
     private static final int PLATFORM_SPINS = 128;
 
+    // Long enough for a partner that is parked to wake and answer. One that fails costs each later park under 1 µs.
+    private static final long LONG_SPIN_NANOS = 50_000;
+    private static final int PARKS_AFTER_FAILED_SPIN = 64;
+
+    // Racy, since a lost update only moves the next long spin.
+    private static int parksUntilLongSpin;
+
     private final Thread thread;
     private final @Nullable Fiber fiber;
     private volatile int outcome = ABANDONED;
@@ -180,9 +187,7 @@ public final class Waiter extends WaitNode {
 
     /** Parks until there is an outcome. True if the deadline came first. */
     private boolean parkUntil(long deadline, boolean interruptible) {
-        if (!thread.isVirtual()) {
-            for (int i = 0; i < PLATFORM_SPINS && deadline == NEVER && outcome < 0; i++) Thread.onSpinWait();
-        }
+        if (!thread.isVirtual() && deadline == NEVER) spin();
         Alarm timer = deadline == NEVER || fiber == null ? null : setAlarm(fiber.scheduler(), deadline);
         boolean interrupted = false;
         try {
@@ -201,6 +206,18 @@ public final class Waiter extends WaitNode {
             if (timer != null) timer.disarm();
             if (interrupted) thread.interrupt();
         }
+    }
+
+    /**
+     * Two threads that answer each other go on parking once they have begun to, since each takes longer to wake than the
+     * other spins. A long spin now and then ends that.
+     */
+    private void spin() {
+        for (int i = 0; i < PLATFORM_SPINS && outcome < 0; i++) Thread.onSpinWait();
+        if (outcome >= 0 || parksUntilLongSpin-- > 0) return;
+        long end = Clock.SYSTEM.after(LONG_SPIN_NANOS);
+        while (outcome < 0 && Clock.SYSTEM.now() < end) Thread.onSpinWait();
+        parksUntilLongSpin = outcome < 0 ? PARKS_AFTER_FAILED_SPIN : 0;
     }
 
     private static boolean hasPassed(@Nullable Alarm timer, long deadline) {
