@@ -3,6 +3,8 @@ package dev.gosched.cli;
 import java.io.File;
 import java.io.FileOutputStream;
 import java.io.IOException;
+import java.net.URL;
+import java.net.URLClassLoader;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -31,7 +33,9 @@ import picocli.CommandLine.Spec;
         })
 @SuppressWarnings("NullAway.Init") // Picocli sets the fields.
 final class RunCommand implements Callable<Integer> {
-    @Spec
+    private static final String TAKEOVER = "dev.gosched.agent.Takeover";
+
+@Spec
     CommandSpec spec;
 
     @Option(
@@ -98,11 +102,13 @@ final class RunCommand implements Callable<Integer> {
                 jvm.add(
                         "-cp",
                         classPath(),
-                        "dev.gosched.agent.Takeover",
+                        TAKEOVER,
                         ByteOrderMarks.removedFrom(file).toString());
             } else if (name.endsWith(".jar")) {
                 requireMainClass();
-                jvm.add("-javaagent:" + Home.RUNTIME_JAR, "-jar", file.toString());
+                if (bringsGosched(file)) jvm.add("-javaagent:" + Home.RUNTIME_JAR, "-jar");
+                else jvm.add("-cp", file + File.pathSeparator + Home.RUNTIME_JAR, TAKEOVER);
+                jvm.add(file.toString());
             } else {
                 throw refusal(program + " is neither a .java nor a .jar file");
             }
@@ -127,6 +133,13 @@ final class RunCommand implements Callable<Integer> {
     private static String classPath() {
         String users = System.getenv().getOrDefault("CLASSPATH", "");
         return users.isEmpty() ? Home.RUNTIME_JAR.toString() : Home.RUNTIME_JAR + File.pathSeparator + users;
+    }
+
+    /** Such a copy comes first on the class path, and the agent is the one entry point that every release has. */
+    private static boolean bringsGosched(Path jar) throws IOException {
+        try (var loader = new URLClassLoader(new URL[] {jar.toUri().toURL()}, null)) {
+            return loader.findResource("dev/gosched/Go.class") != null;
+        }
     }
 
     private void requireMainClass() throws IOException {

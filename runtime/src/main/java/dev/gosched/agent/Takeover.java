@@ -2,9 +2,10 @@ package dev.gosched.agent;
 
 import dev.gosched.internal.Assembly;
 import dev.gosched.internal.jvm.EarlyExit;
-import dev.gosched.internal.jvm.SourceFiles;
+import dev.gosched.internal.jvm.Programs;
 import dev.gosched.internal.jvm.UnsupportedJvmError;
 import java.lang.instrument.Instrumentation;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 
@@ -13,8 +14,8 @@ public final class Takeover {
     private Takeover() {}
 
     /**
-     * Runs a source file, for {@code bin/gosched run}. It needs no agent, which would slow the start and the end of every
-     * virtual thread.
+     * Runs a source file or a jar, for {@code bin/gosched run}. It needs no agent, which would make the JVM tell JVMTI of
+     * every switch.
      */
     public static void main(String[] fileAndArguments) throws Throwable {
         try {
@@ -23,7 +24,8 @@ public final class Takeover {
             System.err.println(cannotRun.getMessage());
             System.exit(1);
         }
-        SourceFiles.launch(fileAndArguments);
+        if (fileAndArguments[0].toLowerCase(Locale.ROOT).endsWith(".jar")) Programs.launchJar(fileAndArguments);
+else Programs.launchSource(fileAndArguments);
     }
 
     static void asAgent(Instrumentation instrumentation) {

@@ -8,11 +8,12 @@ public final class Backoff {
     private static final MethodHandle OS_SLEEP = Jdk.staticMethod(Thread.class, "sleepNanos0", void.class, long.class);
     private static final long INTERRUPTED = Jdk.offset(Thread.class, "interrupted");
 
-    // Each spin is twice as long as the last, so that under contention one core can do a run of work undisturbed.
-    private static final int SPINS = 8;
-    // With many more Ms than cores, sleeping straight after the spins makes a busy channel several times slower.
-    private static final int YIELDS = 64;
-    private static final long NAP_NANOS = 50_000;
+    // Each spin and each nap is twice as long as the last. The spins add up to under a microsecond: under contention it is
+    // best that the losers leave, so that one core can do a run of work undisturbed.
+    private static final int SPINS = 4;
+    private static final int YIELDS = 2;
+    private static final long FIRST_NAP_NANOS = 100_000;
+    private static final int NAP_DOUBLINGS = 3;
 
     private Backoff() {}
 
@@ -21,16 +22,17 @@ public final class Backoff {
      * wakes the sleeper, so releasing a lock costs nothing more.
      */
     public static void pause(int attempts) {
-        if (attempts >= SPINS) leaveCore(attempts >= SPINS + YIELDS);
+        int naps = attempts - SPINS - YIELDS;
+        if (attempts >= SPINS) leaveCore(naps < 0 ? 0 : FIRST_NAP_NANOS << Math.min(naps, NAP_DOUBLINGS));
         else for (int pauses = 2 << attempts; pauses > 0; pauses--) Thread.onSpinWait();
     }
 
     /** It does not park, which would use up a permit that the thread may need. An interrupted thread cannot sleep, so it yields. */
-    private static void leaveCore(boolean toSleep) {
+    private static void leaveCore(long napNanos) {
         Thread carrier = Jdk.LANG.currentCarrierThread();
         try {
-            if (!toSleep || Jdk.UNSAFE.getBooleanVolatile(carrier, INTERRUPTED)) OS_YIELD.invokeExact();
-            else OS_SLEEP.invokeExact(NAP_NANOS);
+            if (napNanos == 0 || Jdk.UNSAFE.getBooleanVolatile(carrier, INTERRUPTED)) OS_YIELD.invokeExact();
+            else OS_SLEEP.invokeExact(napNanos);
         } catch (InterruptedException clearedTheStatus) {
             Jdk.UNSAFE.putBooleanVolatile(carrier, INTERRUPTED, true);
         } catch (Throwable noMemoryToLinkTheCall) {

@@ -9,7 +9,12 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicReferenceArray;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.util.Arrays;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+import dev.gosched.internal.queue.Handles;
 
 /**
  * Goroutines that are cancelled together and whose failures go to one place. A G passes its scope on to those it
@@ -19,8 +24,8 @@ import java.util.concurrent.atomic.AtomicReferenceArray;
  * it starts. The lists also keep parked threads reachable, and show them in thread dumps.
  */
 public class Scope {
-    private static final int STRIPES =
-            Integer.highestOneBit(2 * Runtime.getRuntime().availableProcessors() - 1);
+    private static final int MAX_LISTS = 256;
+    private static final VarHandle LISTS = Handles.field(MethodHandles.lookup(), "lists", Members[].class);
 
     private static final Set<Scope> OPEN = ConcurrentHashMap.newKeySet();
 
@@ -30,13 +35,14 @@ public class Scope {
     static final ThreadListing THREADS =
             new ThreadListing("gosched", () -> allFibers().stream().map(Fiber::thread));
 
-    private final AtomicReferenceArray<Members> stripes = new AtomicReferenceArray<>(STRIPES);
+    // One for each P on which a member has started, so that Ps share no lock. The array is replaced, never changed.
+    private volatile @Nullable Members[] lists = {new Members()};
     private volatile boolean cancelled;
 
     /** Whoever makes a scope must cancel it in the end, or it is never collected. */
     @SuppressWarnings("this-escape")
     protected Scope() {
-        stripes.set(0, new Members());
+        
         OPEN.add(this);
     }
 
@@ -54,8 +60,7 @@ public class Scope {
     public static List<Fiber> allFibers() {
         List<Fiber> fibers = new ArrayList<>();
         for (Scope scope : OPEN) {
-            for (int i = 0; i < STRIPES; i++) {
-                Members list = scope.stripes.get(i);
+            for (Members list : scope.lists) {
                 if (list != null) list.copyTo(fibers);
             }
         }
@@ -75,8 +80,7 @@ public class Scope {
     protected final void cancel() {
         // Set before reading the lists, since a starting goroutine creates its list and then reads this.
         cancelled = true;
-        for (int i = 0; i < STRIPES; i++) {
-            Members list = stripes.get(i);
+        for (Members list : lists) {
             if (list != null) list.close(ROOT.localList());
         }
         OPEN.remove(this);
@@ -107,12 +111,25 @@ public class Scope {
     private Members localList() {
         Machine m = Machine.current();
         Processor p = m == null ? null : m.processor();
-        int stripe = p == null ? 0 : p.id() & (STRIPES - 1);
+        int index = p == null ? 0 : p.id() % MAX_LISTS;
+        @Nullable Members[] known = lists;
+        Members list = index < known.length ? known[index] : null;
+        return list != null ? list : addList(index);
+    }
+
+    /** Falls back on the first list if there is no memory for another. */
+    private Members addList(int index) {
         try {
-            if (stripes.get(stripe) == null) stripes.compareAndSet(stripe, null, new Members());
-            return stripes.get(stripe);
+            while (true) {
+                @Nullable Members[] known = lists;
+                @Nullable Members[] more = Arrays.copyOf(known, Math.max(known.length, index + 1));
+                Members list = more[index];
+                if (list != null) return list;
+                more[index] = new Members();
+                LISTS.compareAndSet(this, known, more);
+            }
         } catch (OutOfMemoryError e) {
-            return stripes.get(0);
+            return Objects.requireNonNull(lists[0]);
         }
     }
 }
