@@ -54,7 +54,7 @@ func mixedTail(r *Run) {
 	for range tailClients {
 		l.Go(func() {
 			for more := true; more; more = !over() {
-				isHeavy := (sent.Add(1)-1)%heavyOneIn == 0
+				isHeavy := isHeavyRequest(sent.Add(1) - 1)
 				start := time.Now()
 				var answered sync.WaitGroup
 				answered.Go(func() { serveRequest(r, isHeavy) })
@@ -74,6 +74,14 @@ func mixedTail(r *Run) {
 	r.check(int(sent.Load()), len(light.all)+len(heavy.all))
 	r.Latencies = light.all
 	r.Metrics["HEAVY_P50"] = heavy.medianMillis()
+}
+
+// isHeavyRequest picks the same requests as LongJobs.isHeavy.
+func isHeavyRequest(request int64) bool {
+	const goldenRatio = 0x9E3779B97F4A7C15
+	mixed := uint64(request+1) * goldenRatio
+	mixed = (mixed ^ mixed>>32) * goldenRatio
+	return (mixed>>33)%heavyOneIn == 0
 }
 
 func serveRequest(r *Run, isHeavy bool) {

@@ -162,7 +162,7 @@ final class PolicySuite {
 
     private static List<Case> tails() {
         return List.of(
-                tail(15), tail(30), tail(100), tail("tail-jetty", "jetty", 30).with("warmups", 5));
+                tail(15), tail(30), tail(100), tail("tail-jetty", "jetty", 30).with("warmups", 15));
     }
 
     private static Case tail(int heavyMillis) {

@@ -35,7 +35,7 @@ import picocli.CommandLine.Spec;
 final class RunCommand implements Callable<Integer> {
     private static final String TAKEOVER = "dev.gosched.agent.Takeover";
 
-@Spec
+    @Spec
     CommandSpec spec;
 
     @Option(

@@ -10,6 +10,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.jar.JarOutputStream;
+import java.util.spi.ToolProvider;
 import java.util.stream.Stream;
 import java.util.zip.ZipEntry;
 import org.junit.jupiter.api.Tag;
@@ -46,6 +47,61 @@ class RunCommandTest {
 
         assertThat(gosched(dir, command.toArray(String[]::new)).run())
                 .isEqualTo(new Child.Result(42, String.join("|", arguments) + "|", ""));
+    }
+
+    @Test
+    void aJarRunsWithNoAgentAndSeesWhatItWouldUnderJavaJar() throws Exception {
+        Path jar = jarOf("""
+                class App {
+                    void main(String[] args) throws Exception {
+                        IO.println(System.getProperty("java.class.path") + " " + args[0]);
+                        IO.println(Object.class.getModule().isOpen("java.util", App.class.getModule()));
+                        IO.println(new java.util.jar.Manifest(App.class.getResourceAsStream("/META-INF/MANIFEST.MF"))
+                                .getMainAttributes().getValue("Main-Class"));
+                        IO.println(ModuleLayer.boot().findModule("java.instrument").isPresent());
+                        Thread.startVirtualThread(() -> IO.println(Thread.currentThread().toString().contains("@gosched-M"))).join();
+                        throw new IllegalStateException("its own");
+                    }
+                }
+                """, "Add-Opens: java.base/java.util");
+
+        var result = gosched(dir, "run", "-J--limit-modules=jdk.management", "app.jar", "a b")
+                .run();
+
+        assertThat(result.out().lines()).as(result.err()).containsExactly(jar + " a b", "true", "App", "false", "true");
+        assertThat(result.err()).startsWith("Exception in thread \"main\" java.lang.IllegalStateException: its own");
+        assertThat(result.status()).isOne();
+    }
+
+    @Test
+    void aJarThatBringsItsOwnGoschedRunsUnderTheAgent() throws Exception {
+        Files.copy(Home.RUNTIME_JAR, dir.resolve("own.jar"));
+        jarOf("""
+                class App {
+                    static void main() {
+                        IO.println(java.lang.management.ManagementFactory.getRuntimeMXBean().getInputArguments());
+                    }
+                }
+                """, "Class-Path: own.jar");
+
+        assertThat(gosched(dir, "run", "app.jar").run().cleanOutput())
+                .singleElement()
+                .asString()
+                .contains("-javaagent:");
+    }
+
+    private Path jarOf(String source, String attribute) throws Exception {
+        write("App.java", source);
+        write("manifest", "Main-Class: App\n" + attribute + "\n");
+        Path jar = dir.toRealPath().resolve("app.jar");
+        tool("javac", dir.resolve("App.java").toString());
+        tool("jar", "cfm", jar.toString(), dir.resolve("manifest").toString(), "-C", dir.toString(), "App.class");
+        return jar;
+    }
+
+    private static void tool(String name, String... arguments) {
+        assertThat(ToolProvider.findFirst(name).orElseThrow().run(System.out, System.err, arguments))
+                .isZero();
     }
 
     @Test

@@ -25,7 +25,7 @@ public final class Takeover {
             System.exit(1);
         }
         if (fileAndArguments[0].toLowerCase(Locale.ROOT).endsWith(".jar")) Programs.launchJar(fileAndArguments);
-else Programs.launchSource(fileAndArguments);
+        else Programs.launchSource(fileAndArguments);
     }
 
     static void asAgent(Instrumentation instrumentation) {

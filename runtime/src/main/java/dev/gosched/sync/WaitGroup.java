@@ -50,7 +50,8 @@ public final class WaitGroup {
             STATE.getAndAdd(this, change);
             return;
         }
-        // Begin with a guess. Reading the state first would fetch a contended cache line twice, to share it and then to own it.
+        // Begin with a guess. Reading the state first would fetch a contended cache line twice, to share it and then to
+        // own it.
         for (long before = -change, found; ; before = found) {
             long after = before + change;
             if (after < 0) throw new IllegalStateException("negative WaitGroup counter");

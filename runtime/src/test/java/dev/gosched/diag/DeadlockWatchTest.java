@@ -6,8 +6,11 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.gosched.Chan;
 import dev.gosched.DeadlockException;
 import dev.gosched.Go;
+import dev.gosched.internal.Assembly;
 import dev.gosched.internal.jvm.ServiceThreads;
 import dev.gosched.sync.Pool;
+import dev.gosched.sync.WaitGroup;
+import dev.gosched.testing.Await;
 import dev.gosched.testing.ChildJvm;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -27,6 +30,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import javax.management.NotificationEmitter;
@@ -74,6 +78,7 @@ class DeadlockWatchTest {
     static final class Proven {
         public static void main(String[] args) throws InterruptedException {
             new Pool<>(Object::new).put(new Object()); // starts our cleaner
+            freezeAHog(); // makes our own upcall
             Thread sender = Thread.ofPlatform().start(() -> {
                 Go.sleep(Duration.ofMillis(2_300));
                 CHAN.send(1);
@@ -85,6 +90,19 @@ class DeadlockWatchTest {
             Go.run(() -> assertThatThrownBy(() -> Go.run(CHAN::receive))
                     .isInstanceOf(DeadlockException.class)
                     .hasMessageContaining("[chan receive, "));
+        }
+
+        private static void freezeAHog() {
+            var hogs = new WaitGroup();
+            var stopped = new AtomicBoolean();
+            for (int i = 0; i <= Go.maxProcs(); i++) {
+                hogs.go(() -> {
+                    while (!stopped.get()) Thread.onSpinWait();
+                });
+            }
+            Await.until("a hog is frozen", () -> Assembly.shared().stats().timesFrozen() > 0);
+            stopped.set(true);
+            hogs.await();
         }
     }
 

@@ -14,7 +14,10 @@ import java.util.function.IntConsumer;
 
 /** Bounded waits for a state, in place of sleeps. They work on any thread, and free the P in a goroutine. */
 public final class Await {
-    static final Duration LIMIT = Duration.ofSeconds(20);
+    /** How many times slower than a real machine the tests expect this one to be, as under an emulator. */
+    static final int SLOWDOWN = Integer.getInteger("test.slowdown", 1);
+
+    static final Duration LIMIT = Duration.ofSeconds(20L * SLOWDOWN);
     private static final long POLL_NANOS = 50_000;
 
     private Await() {}

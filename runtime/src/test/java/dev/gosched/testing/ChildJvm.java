@@ -12,7 +12,7 @@ import java.util.concurrent.TimeUnit;
 
 /** Runs a main class of the tests in a JVM of its own, on the same switch path and OS layer as this one. */
 public final class ChildJvm {
-    private static final int LIMIT_SECONDS = 50;
+    private static final int LIMIT_SECONDS = 50 * Await.SLOWDOWN;
 
     private final Class<?> main;
     private final List<String> flags = new ArrayList<>();
@@ -55,6 +55,7 @@ public final class ChildJvm {
         if (flags.stream().noneMatch(flag -> flag.matches("-XX:\\+Use\\w+GC"))) command.add("-XX:+UseG1GC");
         command.add("-Dgosched.switch=" + System.getProperty("gosched.switch", "direct"));
         command.add("-Dgosched.os=" + System.getProperty("gosched.os", "native"));
+        command.add("-Dtest.slowdown=" + Await.SLOWDOWN);
         command.addAll(flags);
         command.addAll(List.of("-cp", System.getProperty("java.class.path"), main.getName()));
         command.addAll(List.of(args));

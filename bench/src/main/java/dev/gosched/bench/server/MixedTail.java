@@ -1,6 +1,7 @@
 package dev.gosched.bench.server;
 
 import dev.gosched.bench.workload.Latencies;
+import dev.gosched.bench.workload.LongJobs;
 import dev.gosched.bench.workload.Metric;
 import java.io.IOException;
 import java.time.Duration;
@@ -19,7 +20,6 @@ import org.jspecify.annotations.Nullable;
  */
 public record MixedTail(long stepsPerMilli, int heavyMillis) {
     private static final int CLIENTS = 32;
-    private static final int HEAVY_ONE_IN = 100;
     private static final int LIGHT_REQUESTS_PER_MILLI = 10;
 
     public static MixedTail calibratedOn(Server server, int heavyMillis) throws IOException {
@@ -34,7 +34,7 @@ public record MixedTail(long stepsPerMilli, int heavyMillis) {
         Callable<@Nullable Void> client = () -> {
             try (var connection = new Connection(server.port())) {
                 do {
-                    boolean isHeavy = sent.getAndIncrement() % HEAVY_ONE_IN == 0;
+                    boolean isHeavy = LongJobs.isHeavy(sent.getAndIncrement());
                     long steps = isHeavy ? stepsPerMilli * heavyMillis : stepsPerMilli / LIGHT_REQUESTS_PER_MILLI;
                     long start = System.nanoTime();
                     connection.get("/busy?steps=" + steps);

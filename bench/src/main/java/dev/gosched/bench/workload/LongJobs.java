@@ -15,6 +15,7 @@ public final class LongJobs {
     private static final Duration LIGHT_WAIT = Duration.ofNanos(100_000);
     private static final int CLIENTS = 32;
     private static final int HEAVY_ONE_IN = 100;
+    private static final long GOLDEN_RATIO = 0x9E3779B97F4A7C15L;
 
     private final Scheduler scheduler;
 
@@ -78,7 +79,7 @@ public final class LongJobs {
         BooleanSupplier over = Load.after(run.window());
         Work client = () -> {
             do {
-                boolean isHeavy = sent.getAndIncrement() % HEAVY_ONE_IN == 0;
+                boolean isHeavy = isHeavy(sent.getAndIncrement());
                 long start = System.nanoTime();
                 var answered = new CountDownLatch(1);
                 load.start(() -> {
@@ -100,6 +101,13 @@ public final class LongJobs {
         run.check(sent.get(), light.count() + heavy.count());
         run.report(light);
         run.report(Metric.HEAVY_P50, heavy.medianMillis());
+    }
+
+    /** Whether the request of this number is heavy. It looks random, as traffic does, and is the same for every peer. */
+    public static boolean isHeavy(long request) {
+        long mixed = (request + 1) * GOLDEN_RATIO;
+        mixed = (mixed ^ mixed >>> 32) * GOLDEN_RATIO;
+        return (mixed >>> 33) % HEAVY_ONE_IN == 0;
     }
 
     private void serve(Run run, boolean isHeavy) throws InterruptedException {

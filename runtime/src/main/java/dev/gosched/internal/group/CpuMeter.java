@@ -21,11 +21,11 @@ public final class CpuMeter {
     private @Nullable Group suspected;
 
     /** The group whose code the M runs, or ran last. */
-public Group group() {
-return group;
-}
+    public Group group() {
+        return group;
+    }
 
-/** Called by the M as it starts to run that group's code. */
+    /** Called by the M as it starts to run that group's code. */
     public void switchTo(Group next, @Nullable OsThread os) {
         if (next == group) return;
         long now = System.nanoTime();

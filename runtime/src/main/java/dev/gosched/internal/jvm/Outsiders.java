@@ -1,7 +1,11 @@
 package dev.gosched.internal.jvm;
 
+import static java.lang.foreign.ValueLayout.JAVA_CHAR;
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
 import dev.gosched.internal.jvm.release.Release;
 import java.io.File;
+import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
 import java.util.List;
 import java.util.Map;
@@ -32,6 +36,11 @@ public final class Outsiders {
     /** Whether it is one of the JVM's own threads, or one of ours. */
     public static boolean isService(Thread thread) {
         return thread.getThreadGroup() == ServiceThreads.GROUP || JVM_THREADS.contains(thread.getName());
+    }
+
+    /** The signature of gosched's one upcall. The last parameter is there only to tell it from any of the program's. */
+    public static FunctionDescriptor ownUpcall() {
+        return FunctionDescriptor.of(JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_CHAR);
     }
 
     /** Whether the program has a context that the JVM's shutdown will cancel. */
@@ -98,7 +107,10 @@ public final class Outsiders {
     /** The linker keeps an entry for each signature for which it has ever made an upcall stub. */
     private static boolean hasUpcall() {
         Object stubs = field(Linker.nativeLinker(), "jdk.internal.foreign.abi.AbstractLinker", "UPCALL_CACHE");
-        return !((Map<?, ?>) field(stubs, "jdk.internal.foreign.abi.SoftReferenceCache", "cache")).isEmpty();
+        Map<?, ?> made = (Map<?, ?>) field(stubs, "jdk.internal.foreign.abi.SoftReferenceCache", "cache");
+        return made.keySet().stream()
+                .map(request -> field(request, "jdk.internal.foreign.abi.AbstractLinker$LinkRequest", "descriptor"))
+                .anyMatch(signature -> !signature.equals(ownUpcall()));
     }
 
     private static Object field(Object owner, String type, String name) {

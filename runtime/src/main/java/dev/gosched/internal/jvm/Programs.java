@@ -10,7 +10,7 @@ import jdk.internal.misc.MethodFinder;
 public final class Programs {
     private static final int LAUNCH_MODE_JAR = 2;
 
-private Programs() {}
+    private Programs() {}
 
     /** Compiles and runs the file that the first argument names, as {@code java --source} does. */
     public static void launchSource(String[] fileAndArguments) throws Throwable {
@@ -28,7 +28,13 @@ private Programs() {}
         System.setProperty("sun.java.command", String.join(" ", jarAndArguments));
 
         // This also obeys the manifest's other attributes, and exits if the jar has no main method.
-        Object loaded = Jdk.staticMethod(Jdk.type("sun.launcher.LauncherHelper"), "checkAndLoadMain", Class.class, boolean.class, int.class, String.class)
+        Object loaded = Jdk.staticMethod(
+                        Jdk.type("sun.launcher.LauncherHelper"),
+                        "checkAndLoadMain",
+                        Class.class,
+                        boolean.class,
+                        int.class,
+                        String.class)
                 .invokeExact(true, LAUNCH_MODE_JAR, (Object) jar);
         try {
             callMain((Class<?>) loaded, Arrays.copyOfRange(jarAndArguments, 1, jarAndArguments.length));

@@ -58,7 +58,7 @@ public final class ServiceThreads {
             thread.start();
             return true;
         } catch (OutOfMemoryError refused) {
-                        noteRefusal();
+            noteRefusal();
             return false;
         }
     }
@@ -67,7 +67,6 @@ public final class ServiceThreads {
     public static void noteRefusal() {
         refusedUntil = System.nanoTime() + PAUSE_AFTER_REFUSAL_NANOS;
     }
-
 
     /** Whether the heap has room to initialise a class. One that runs out of memory then stays broken for good. */
     public static boolean mayLoadClasses() {

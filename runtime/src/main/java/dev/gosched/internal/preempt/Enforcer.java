@@ -23,7 +23,6 @@ final class Enforcer {
     private final Freezer freezer;
     private final long slice;
     private final ArrayList<LiveJob> unfrozen = new ArrayList<>();
-    
 
     Enforcer(Scheduler scheduler, Preemption jobs, Observer observer, Freezer freezer) {
         this.observer = observer;
@@ -37,18 +36,16 @@ final class Enforcer {
     boolean act(Observation seen) {
         if (seen.spareThreads == 0) resumeJobsOnIdlePs();
         boolean handedOff = false;
-        
+
         if (seen.defersQueued) deferQueued(seen);
         for (Watched view : observer.processors()) {
             makeRequests(seen, view);
-            
+
             if (view.action != Action.NONE) handedOff |= act(seen, view);
         }
         freezeWaitingJobs(seen);
         return handedOff;
     }
-
-
 
     private void makeRequests(Observation seen, Watched view) {
         Processor p = view.p;
@@ -96,7 +93,8 @@ final class Enforcer {
                 long used = Math.max(view.cpuOfRun, Math.min(view.heldFor, slice));
                 view.countFromNow(jobs.enrol(m, claim, fiber.goroutine(), used, view.allocationOfRun()));
             } else if (fiber != null && view.job instanceof LiveJob job) {
-                taken = jobs.preempt(job, m, claim, view.heldFor, toJob || job.share.standing == Share.Standing.LIMITED);
+                taken = jobs.preempt(
+                        job, m, claim, view.heldFor, toJob || job.share.standing == Share.Standing.LIMITED);
             }
         }
         if (taken != null) passOn(seen, taken, toJob);
@@ -104,7 +102,6 @@ final class Enforcer {
         if (view.waitsInJvm) observer.noteWaitInJvm(m);
         return blocked;
     }
-
 
     private void passOn(Observation seen, Processor p, boolean toJob) {
         boolean resumed = false;
@@ -138,14 +135,14 @@ final class Enforcer {
 
     /** Retries on every pass, since freezing fails while the goroutine is in scheduler code or in an intrinsic. */
     private void freezeWaitingJobs(Observation seen) {
-jobs.movePreemptedTo(unfrozen);
-int runningOn = 0;
+        jobs.movePreemptedTo(unfrozen);
+        int runningOn = 0;
         for (int i = unfrozen.size() - 1; i >= 0; i--) {
             LiveJob job = unfrozen.get(i);
             job.isToBeFrozen = job.shouldBeFrozen() && job.freeze() != LiveJob.Freeze.FROZEN;
             if (!job.isToBeFrozen) unfrozen.remove(i);
             else if (runningOn < seen.mostRunningOn && job.isYoung(seen.now, slice)) runningOn++;
- else if (seen.now >= job.freezeAt) freezer.freeze(job);
+            else if (seen.now >= job.freezeAt) freezer.freeze(job);
         }
     }
 

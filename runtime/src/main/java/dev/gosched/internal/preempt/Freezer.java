@@ -114,7 +114,7 @@ final class Freezer implements OnDemandThread.Service {
             stoppers.execute(new Stop(job));
             accepted = true;
         } catch (RejectedExecutionException allAreBusy) {
-                        job.freezeAt = Clock.SYSTEM.after(settings.slice());
+            job.freezeAt = Clock.SYSTEM.after(settings.slice());
         } catch (OutOfMemoryError noThread) {
             ServiceThreads.noteRefusal();
         } finally {
@@ -155,14 +155,20 @@ final class Freezer implements OnDemandThread.Service {
             if (suspended && !job.shouldBeFrozen()) thawResumed();
         }
 
+        /** It tries twice, since the job also computes on while this thread is waiting for a core. */
         private boolean pollsPromptly(Machine m) {
+            long used = cpuTimeOfTwoPolls(m);
+            if (used > MAX_POLL_NANOS) used = cpuTimeOfTwoPolls(m);
+            if (used > MAX_POLL_NANOS) job.freezeAt = Clock.SYSTEM.after(REST_FACTOR * used);
+            return used <= MAX_POLL_NANOS;
+        }
+
+        private static long cpuTimeOfTwoPolls(Machine m) {
             OsThread os = Objects.requireNonNull(m.os());
             long before = os.cpuTime();
             Stacks.awaitPoll(m);
             Stacks.awaitPoll(m);
-            long used = os.cpuTime() - before;
-            if (used > MAX_POLL_NANOS) job.freezeAt = Clock.SYSTEM.after(REST_FACTOR * used);
-            return used <= MAX_POLL_NANOS;
+            return os.cpuTime() - before;
         }
     }
 

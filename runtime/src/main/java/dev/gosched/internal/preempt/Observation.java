@@ -50,5 +50,4 @@ final class Observation {
 
     /** How many preempted jobs may run on without a P, as long as they are {@linkplain Job#isYoung young}. */
     int mostRunningOn;
-
 }

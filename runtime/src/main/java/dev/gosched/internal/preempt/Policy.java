@@ -53,8 +53,8 @@ final class Policy {
     private volatile int cutInFrom = Integer.MAX_VALUE;
 
     private volatile boolean hasWork;
-/** The group of the next job, if that is held back. */
-private volatile @Nullable Share heldNext;
+    /** The group of the next job, if that is held back. */
+    private volatile @Nullable Share heldNext;
 
     private volatile boolean defersStarts;
     private volatile long oldestWait = NEVER;
@@ -65,7 +65,7 @@ private volatile @Nullable Share heldNext;
     private long credit;
 
     private boolean creditIsSpent;
- private boolean usesCredit;
+    private boolean usesCredit;
 
     /** The total by which recent runs of short work have exceeded the limit for a slow run. */
     private long slowness;
@@ -101,7 +101,7 @@ private volatile @Nullable Share heldNext;
         return hasWork;
     }
 
-/** Whether that job's group is held back, and is ahead of this one. The answer may be stale. */
+    /** Whether that job's group is held back, and is ahead of this one. The answer may be stale. */
     boolean hasOnlyWorkAheadOf(Share share) {
         Share held = heldNext;
         return held != null && share.standing != Standing.LIMITED && share.virtualTime < held.virtualTime;
@@ -202,17 +202,19 @@ private volatile @Nullable Share heldNext;
 
     private void judgeQueues(Observation seen) {
         queuedFor = seen.globalQueue > 0 ? seen.globalWait : -1;
-        
+
         for (ProcessorView view : seen.processors) queuedFor = Math.max(queuedFor, waitOn(view, seen.now));
         if (queuedFor >= 0) oldestWait = Math.min(oldestWait, seen.now - queuedFor);
         seen.nextPass = anyHeld
                 ? seen.now + slice / SLOW_PART
-                : hasWork && shortPs > 0 && (usesCredit || shortPs > allowedShortPs) ? seen.now + 2 * slice / SLOW_PART : NEVER;
-        
+                : hasWork && shortPs > 0 && (usesCredit || shortPs > allowedShortPs)
+                        ? seen.now + 2 * slice / SLOW_PART
+                        : NEVER;
+
         seen.defersQueued = contended && queuedFor >= slice && slowness >= mostSlowness(seen);
         if (seen.defersQueued) slowness = 0;
         cutInFrom = seen.mayCutIn && (allowedShortPs > 0 || anyHeld) ? seen.processors.size() : Integer.MAX_VALUE;
- seen.screens = deferred > 0 || defersStarts || anyHeld;
+        seen.screens = deferred > 0 || defersStarts || anyHeld;
         seen.leavesShortWork = queuedFor >= 0 && shortPs >= allowedShortPs;
     }
 
@@ -280,7 +282,7 @@ private volatile @Nullable Share heldNext;
                 oldest = Math.min(oldest, share.line.oldestWait());
         }
         seen.mostRunningOn = mayJobsRunOn() ? RUNNING_ON_PER_P * procs : 0;
-    oldestWait = oldest;
+        oldestWait = oldest;
         publishNext();
     }
 
@@ -307,7 +309,7 @@ private volatile @Nullable Share heldNext;
         }
         if (finishing > procs) share = Math.max(share * Math.pow(4, 1 - (double) finishing / procs), LEAST_SHARE);
         double target = share * procs;
-usesCredit = target != Math.floor(target);
+        usesCredit = target != Math.floor(target);
         credit = Math.clamp(credit + (long) ((target - shortPs) * seen.elapsed), 0, slice);
         creditIsSpent = credit < (creditIsSpent ? 2 * slice / SLOW_PART : 1);
         allowedShortPs = (int) (creditIsSpent ? Math.floor(target) : Math.ceil(target));
@@ -381,7 +383,8 @@ usesCredit = target != Math.floor(target);
         Job one = Objects.requireNonNull(first.job);
         Job other = Objects.requireNonNull(second.job);
         // Of two like endless jobs, prefer to preempt the one on whose P the work is waiting.
-        boolean areAlike = one.isEndless && other.isEndless && one.share == other.share && one.isWanted == other.isWanted;
+        boolean areAlike =
+                one.isEndless && other.isEndless && one.share == other.share && one.isWanted == other.isWanted;
         return areAlike ? waitOn(first, now) > waitOn(second, now) : yieldsBefore(one, other);
     }
 
@@ -508,14 +511,14 @@ usesCredit = target != Math.floor(target);
         heap.began(job);
         heap.allocated(job, allocated);
         job.used = used;
-running = running + 1;
+        running = running + 1;
         job.share.line.run(job);
     }
 
     void preempt(Job job, long now) {
         job.share.line.preempt(job, now);
         preempted = preempted + 1;
-running = running - 1;
+        running = running - 1;
         publishNext();
     }
 
@@ -527,15 +530,15 @@ running = running - 1;
             heap.began(job);
         }
         running = running + 1;
-if (job.share.standing == Standing.AHEAD && !job.isWanted) shares.servedForWantOfOthers(job.share);
+        if (job.share.standing == Standing.AHEAD && !job.isWanted) shares.servedForWantOfOthers(job.share);
         job.share.line.run(job);
         publishNext();
     }
 
     void finish(Job job, long length) {
         if (job.isWaiting()) preempted = preempted - 1;
-else running = running - 1;
-heap.finished(job);
+        else running = running - 1;
+        heap.finished(job);
         job.share.line.finish(job, length);
         publishNext();
     }

@@ -44,7 +44,7 @@ public final class Preemption implements Preemptor {
     /** The jobs that have been preempted since the enforcer last asked. */
     private final ArrayList<LiveJob> newlyPreempted = new ArrayList<>();
 
-private int preemptionsUnderWay;
+    private int preemptionsUnderWay;
 
     /** The netpoller is null unless this is the process's own scheduler, which alone enforces groups. */
     public Preemption(Scheduler scheduler, @Nullable Netpoller netpoller) {
@@ -73,19 +73,19 @@ private int preemptionsUnderWay;
 
     @Override
     public boolean hasOnlyWorkAheadOf(Group group) {
-return group.share instanceof Share share && policy.hasOnlyWorkAheadOf(share);
+        return group.share instanceof Share share && policy.hasOnlyWorkAheadOf(share);
     }
 
     @Override
     public @Nullable Goroutine next(Machine.Entry inside) {
         if (!hasWork()) return null;
-LiveJob resumed = null;
-lock.acquire();
+        LiveJob resumed = null;
+        lock.acquire();
         try {
             if (!(policy.next() instanceof LiveJob job)) return null;
             if (job.machine != null) {
                 resumeOnItsMachine(job, inside.giveUpProcessor());
-resumed = job;
+                resumed = job;
                 return null;
             }
             mounted.put(inside.machine(), job); // done first, since it may run out of memory
@@ -148,7 +148,8 @@ resumed = job;
             Machine m = job == null ? null : job.machine;
             if (job == null || m == null) return;
             try (Machine.Claim claim = m.tryClaim()) {
-                if (claim != null) taken = preempt(job, m, claim, Math.max(scheduler.now() - m.runningSince(), 0), false);
+                if (claim != null)
+                    taken = preempt(job, m, claim, Math.max(scheduler.now() - m.runningSince(), 0), false);
             }
         } catch (OutOfMemoryError | LinkageError e) {
             // The work waits for sysmon.
@@ -263,8 +264,7 @@ resumed = job;
     private LiveJob regroup(LiveJob job, Share share) {
         Machine m = job.machine;
         if (m == null || m.isClaimed()) return job; // an M may be cutting in on it
-if (job.isWaiting() || job.goroutine.group() != share.group || share.standing == Standing.DORMANT)
-            return job;
+        if (job.isWaiting() || job.goroutine.group() != share.group || share.standing == Standing.DORMANT) return job;
         LiveJob moved = new LiveJob(job.goroutine, share);
         mounted.put(m, moved);
         moved.moveTo(m);
@@ -318,7 +318,7 @@ if (job.isWaiting() || job.goroutine.group() != share.group || share.standing ==
         try {
             if (job.machine != m || job.state() != Job.State.RUNNING) return null;
             newlyPreempted.add(job); // done first, since it may run out of memory
-preemptionsUnderWay++;
+            preemptionsUnderWay++;
         } finally {
             lock.release();
         }
@@ -331,7 +331,7 @@ preemptionsUnderWay++;
         job.freezeAt = Math.max(job.freezeAt, freezesAtOnce ? now : now + GRACE_NANOS);
         lock.acquire();
         policy.preempt(job, now);
-preemptionsUnderWay--;
+        preemptionsUnderWay--;
         lock.release();
         return taken;
     }
@@ -340,8 +340,9 @@ preemptionsUnderWay--;
     void movePreemptedTo(List<LiveJob> toFreeze) {
         lock.acquire();
         try {
-            if (preemptionsUnderWay > 0) return; // a job that is not waiting yet would be taken for one that has resumed
-for (int i = 0; i < newlyPreempted.size(); i++) {
+            if (preemptionsUnderWay > 0)
+                return; // a job that is not waiting yet would be taken for one that has resumed
+            for (int i = 0; i < newlyPreempted.size(); i++) {
                 LiveJob job = newlyPreempted.get(i);
                 if (!job.isToBeFrozen) toFreeze.add(job);
                 job.isToBeFrozen = true;
@@ -372,7 +373,7 @@ for (int i = 0; i < newlyPreempted.size(); i++) {
     }
 
     /** The caller tells the freezer after unlocking, since the thread which that wakes may take its core. */
-private void resumeOnItsMachine(LiveJob job, Processor p) {
+    private void resumeOnItsMachine(LiveJob job, Processor p) {
         policy.resume(job);
         p.take(Processor.SERVE_PREEMPTED);
         Objects.requireNonNull(job.machine).resume(p, job.goroutine);

@@ -54,7 +54,6 @@ final class Sysmon implements OnDemandThread.Service {
     private long quietPauses;
     private long calmLooks;
 
-
     Sysmon(Scheduler scheduler, @Nullable Netpoller netpoller, Preemption jobs, Freezer freezer) {
         this.scheduler = scheduler;
         this.netpoller = netpoller;
@@ -123,7 +122,7 @@ final class Sysmon implements OnDemandThread.Service {
                     for (Machine m : observer.computingWithNoP(now)) enforcer.bringBack(m);
                     holders.startIfNeeded();
                     if (handedOff || seen.screens) calmLooks = 0;
- 
+
                     lastPass = now;
                     quietUntil = seen.leavesShortWork && !handedOff ? now + slice / 5 : 0;
                     nextPass = seen.nextPass;
@@ -155,7 +154,7 @@ final class Sysmon implements OnDemandThread.Service {
         saturated |= idleProcs == 0 || (jobs.hasGroups() && idleProcs < scheduler.procs());
         if (saturated) {
             sleep = Sleep.SHORT;
-            if (calmLooks++ >= LOOKS_UNTIL_CALM ) saturatedPeriod *= CALM_FACTOR;
+            if (calmLooks++ >= LOOKS_UNTIL_CALM) saturatedPeriod *= CALM_FACTOR;
             nanos = Math.min(nanos, Math.min(period, saturatedPeriod));
         } else if (sleep == Sleep.DEEP) {
             if (idleProcs >= scheduler.procs() && !scheduler.needsMachine() && dueAt == NEVER && lateWakeUps.isEmpty())

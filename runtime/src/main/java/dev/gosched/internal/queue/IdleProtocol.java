@@ -55,8 +55,8 @@ public final class IdleProtocol<P> extends Padded {
 
         /** Whether every P has a long job, and one of them would give way to other work. */
         default boolean mayCutIn() {
-return false;
-}
+            return false;
+        }
 
         /**
          * Tries to take the P of such a job and {@linkplain IdleProtocol#release release} it, if there is work for it.
@@ -338,7 +338,7 @@ return false;
         if (deadline == NEVER && !host.isPolling() && now >= expiry) return !expire(worker);
         boolean ready = deadline > now && host.watch(worker, Math.min(deadline - now, idleTimeout));
         boolean isDue = ready || host.now() >= deadline;
-        if (idleCount == 0 && host.mayCutIn() ) host.cutIn(isDue);
+        if (idleCount == 0 && host.mayCutIn()) host.cutIn(isDue);
         if (!isDue) return true;
 
         lock.acquire();

@@ -24,7 +24,7 @@ public interface Preemptor {
         return false;
     }
 
-/** Whether the goroutine that it would run next is of a group that has had more of its share than this one. */
+    /** Whether the goroutine that it would run next is of a group that has had more of its share than this one. */
     default boolean hasOnlyWorkAheadOf(Group group) {
         return false;
     }

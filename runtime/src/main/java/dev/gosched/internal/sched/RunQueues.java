@@ -84,7 +84,7 @@ final class RunQueues {
         SchedulerListener listener = this.listener;
         if (listener != null) listener.queued(g, null, false, cause);
         global.shard(Thread.currentThread().threadId()).add(g);
-idle.wakeOrCutIn();
+        idle.wakeOrCutIn();
     }
 
     /**

@@ -485,7 +485,7 @@ public final class Scheduler extends Padded {
 
         @Override
         public void cutIn(boolean isDue) {
-if (isDue || queues.globalSize() > 0) preemptor.cutIn();
+            if (isDue || queues.globalSize() > 0) preemptor.cutIn();
         }
     }
 }

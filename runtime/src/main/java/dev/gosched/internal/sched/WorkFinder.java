@@ -72,8 +72,8 @@ final class WorkFinder {
         if (g == null && holds(p)) g = pollSockets(p);
         if (g == null && holds(p)) g = steal(p);
         if (g == null && holds(p)) g = awaitSleeper(p);
-if (g == null && holds(p)) g = pollPreemptor(p);
-return g;
+        if (g == null && holds(p)) g = pollPreemptor(p);
+        return g;
     }
 
     private boolean holds(Processor p) {
@@ -135,7 +135,7 @@ return g;
         long due = p.nextTimer();
         if (!preemptor.hasOnlyWorkAheadOf(m.meter.group()) || due > scheduler.after(MAX_SPIN_NANOS)) return null;
         m.meter.switchTo(Groups.DEFAULT, m.os()); // the wait is not the work of the group that naps
-while (scheduler.now() < due) Thread.onSpinWait();
+        while (scheduler.now() < due) Thread.onSpinWait();
         return runDueTimers(p, p);
     }
 

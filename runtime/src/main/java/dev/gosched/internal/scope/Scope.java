@@ -1,20 +1,20 @@
 package dev.gosched.internal.scope;
 
 import dev.gosched.internal.jvm.threads.ThreadListing;
+import dev.gosched.internal.queue.Handles;
 import dev.gosched.internal.sched.Fiber;
 import dev.gosched.internal.sched.Goroutine;
 import dev.gosched.internal.sched.Machine;
 import dev.gosched.internal.sched.Processor;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
-import dev.gosched.internal.queue.Handles;
 
 /**
  * Goroutines that are cancelled together and whose failures go to one place. A G passes its scope on to those it
@@ -42,7 +42,7 @@ public class Scope {
     /** Whoever makes a scope must cancel it in the end, or it is never collected. */
     @SuppressWarnings("this-escape")
     protected Scope() {
-        
+
         OPEN.add(this);
     }
 

@@ -47,6 +47,68 @@ class PolicyTablesTest {
         assertThat(view.action).isEqualTo(action);
     }
 
+    @ParameterizedTest
+    @CsvSource({
+        // Ps that have a job, of 2; whether one of the jobs holds a wanted lock; may cut in; on the older
+        "1, false, false, false",
+        "2, false, true,  false",
+        "2, true,  true,  true"
+    })
+    void anIdleMCutsInOnlyWhileEveryPHasAJob(int jobs, boolean isYoungerWanted, boolean mayCutIn, boolean onOlder) {
+        Job older = running(share);
+        Job younger = running(share);
+        policy.setWanted(younger, isYoungerWanted);
+        decide(0, List.of(computing(older), computing(younger)));
+        if (jobs == 1) policy.finish(younger, SLICE);
+
+        assertThat(policy.mayCutIn()).isEqualTo(mayCutIn);
+        assertThat(policy.isBetterToCutInOn(older, younger)).isEqualTo(onOlder);
+    }
+
+    @Test
+    void nobodyCutsInWhileTheHeapHasNoRoomForAnotherJob() {
+        Job job = new ModelJob(share);
+        policy.enrol(job, SLICE, 1 << 29, 0);
+        decide(0, List.of(computing(job)));
+        assertThat(policy.mayCutIn()).isFalse();
+    }
+
+    @Test
+    void jobsRunOnUnfrozenOnlyWhileJobsFinishAndNoGroupCouldLose() {
+        ProcessorView view = computing(running(share));
+        assertThat(decide(0, List.of(view)).mostRunningOn).isEqualTo(2);
+
+        policy.wake(other, 0);
+        assertThat(decide(0, List.of(view)).mostRunningOn).isZero();
+    }
+
+    @Test
+    void jobsAreFrozenAtOnceWhenNoneHasFinishedForLong() {
+        ProcessorView view = computing(running(share));
+        view.jobProgress = 10 * SLICE;
+        assertThat(decide(0, List.of(view)).mostRunningOn).isZero();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"30, 0, true", "30, 89, true", "30, 90, false", "120, 0, false"})
+    void aJobIsYoungUntilItCanHaveRunForTwelveSlices(long used, long waited, boolean isYoung) {
+        Job job = new ModelJob(share);
+        job.used = used * MS;
+        assertThat(job.isYoung(waited * MS, SLICE)).isEqualTo(isYoung);
+    }
+
+    @Test
+    void aPWaitsForANappingGroupOnlyIfTheOtherIsFurtherAhead() {
+        Job ahead = running(other);
+        policy.preempt(ahead, 0);
+        ProcessorView view = computing(running(share));
+        other.group.addCpuTime(5 * SLICE);
+        decide(0, List.of(view));
+
+        assertThat(policy.hasOnlyWorkAheadOf(share)).isTrue();
+        assertThat(policy.hasOnlyWorkAheadOf(other)).isFalse();
+    }
+
     @Test
     void theOldestJobGoesFirstUnlessAnotherHoldsAWantedLock() {
         Job older = running(share);
@@ -161,7 +223,15 @@ class PolicyTablesTest {
         return job;
     }
 
-    private void decide(int idleProcessors, List<ProcessorView> views) {
+    private static ProcessorView computing(Job job) {
+        var view = new ProcessorView();
+        view.activity = Activity.COMPUTING;
+        view.job = job;
+        view.nextTimer = NEVER;
+        return view;
+    }
+
+    private Observation decide(int idleProcessors, List<ProcessorView> views) {
         var seen = new Observation();
         seen.now = SLICE;
         seen.elapsed = SLICE;
@@ -171,5 +241,6 @@ class PolicyTablesTest {
         seen.heapLimit = 1 << 30;
         seen.canFreeze = true;
         policy.decide(seen);
+        return seen;
     }
 }

@@ -11,6 +11,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
@@ -107,6 +108,25 @@ class IdleProtocolTest {
     }
 
     @Test
+    void whileAJobHasTheOnlyPTheWatcherCutsInForWorkAndForTimers() {
+        pool = new Pool(1, FOR_EVER);
+        var ran = new AtomicInteger();
+        pool.givesPToJob = true;
+        pool.submit(ran::incrementAndGet);
+        for (int i = 1; i <= 100; i++) {
+            int expected = i;
+            Await.until("the job has the P again", () -> ran.get() == expected && pool.idle.hasIdleWorker());
+            assertThat(pool.idle.idleProcessors()).isZero();
+            pool.tasks.add(() -> {
+                if (ran.incrementAndGet() > 100) pool.setTimer(1_000_000);
+            });
+            pool.idle.wakeOrCutIn();
+        }
+        Await.until("the last task's timer has fired", () -> ran.get() > 100 && pool.fired.get() == 1);
+        assertThat(pool.threads).hasSize(1);
+    }
+
+    @Test
     void atMostHalfOfTheBusyPsSpin() {
         pool = new Pool(8, FOR_EVER);
         assertThat(pool.idle.acquireAll(p -> p < 6)).hasSize(6);
@@ -120,7 +140,10 @@ class IdleProtocolTest {
         final IdleProtocol<Integer> idle;
         final Queue<Runnable> tasks = new ConcurrentLinkedQueue<>();
         final Queue<Thread> threads = new ConcurrentLinkedQueue<>();
+        final AtomicInteger fired = new AtomicInteger();
         volatile boolean refuses;
+        volatile boolean givesPToJob;
+        private final AtomicReference<Integer> heldByJob = new AtomicReference<>();
         private final AtomicLong timer = new AtomicLong(NEVER);
         private final long origin = System.nanoTime();
         private final int procs;
@@ -159,13 +182,29 @@ class IdleProtocolTest {
 
         private void work(Integer first) {
             var worker = new IdleProtocol.Worker<Integer>(Thread.currentThread(), true);
-            for (Integer p = first; p != null; p = idle.rest(worker, p, NEVER)) {
-                timer.updateAndGet(deadline -> deadline <= now() ? NEVER : deadline);
+            for (Integer p = first; p != null; p = rest(worker, p)) {
+                long deadline = timer.get();
+                if (deadline <= now() && timer.compareAndSet(deadline, NEVER)) fired.incrementAndGet();
                 for (Runnable task; (task = tasks.poll()) != null; ) {
                     if (worker.isSpinning()) idle.stopSpinning(worker);
                     task.run();
                 }
             }
+        }
+
+        private Integer rest(IdleProtocol.Worker<Integer> worker, Integer p) {
+            if (givesPToJob) heldByJob.set(p);
+            return idle.rest(worker, givesPToJob ? null : p, NEVER);
+        }
+
+        @Override
+        public boolean mayCutIn() {
+            return heldByJob.get() != null;
+        }
+
+        @Override
+        public void cutIn(boolean isDue) {
+            if (isDue || !tasks.isEmpty()) idle.release(heldByJob.getAndSet(null));
         }
 
         @Override

@@ -111,13 +111,13 @@ class LimitsTest {
             gate.countDown();
             calls.await();
 
-                        // With idle Ms to spare, it is the freezer's threads that are refused. Some may exist already, since a cold
+            // With idle Ms to spare, it is the freezer's threads that are refused. Some may exist already, since a cold
             // JVM can stretch any of the goroutines above into a preemption.
 
             refuseThreads();
             try (var _ = Herd.of(3, CALL_FREE_LOOP)) {
                 awaitSleeper(20);
-                
+
                 Libc.limitAddressSpace(Libc.UNLIMITED);
                 Await.until("hogs are frozen", () -> stats().frozen() == 2);
             }

@@ -5,6 +5,7 @@ import static dev.gosched.internal.jvm.Jdk.UNSAFE;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import dev.gosched.internal.jvm.Foreign;
+import dev.gosched.internal.jvm.Outsiders;
 import dev.gosched.internal.jvm.ServiceThreads;
 import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
@@ -61,7 +62,11 @@ public final class Jvmti {
         }
 
         /** Only a native method receives an object as a JNI handle. The code of this one is {@link #swapReference}. */
-        private static native long reference(@Nullable Object object, long toDelete);
+        private static native long reference(@Nullable Object object, long toDelete, char unused);
+
+        static long reference(@Nullable Object object, long toDelete) {
+            return reference(object, toDelete, '\0');
+        }
     }
 
     /** From now on the JVM holds back a thread's switches while it inspects that thread. Each costs about 100 ns more. */
@@ -145,7 +150,7 @@ public final class Jvmti {
 
     /** Deletes one global reference and makes another; either may be null. The JVM would exit if this upcall threw. */
     @SuppressWarnings({"UnusedMethod", "UnusedVariable"})
-    private static long swapReference(long jni, long type, long object, long toDelete) {
+    private static long swapReference(long jni, long type, long object, long toDelete, char unused) {
         try {
             call(deleteGlobalRef, jni, toDelete, 0, 0);
             return call(newGlobalRef, jni, object, 0, 0);
@@ -156,10 +161,10 @@ public final class Jvmti {
 
     /** The {@code JNINativeMethod} that binds {@link Connector#reference}. */
     private static long nativeMethod(Arena arena, Arena lifetime) throws ReflectiveOperationException {
-        FunctionDescriptor type = FunctionDescriptor.of(JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG);
+        FunctionDescriptor type = Outsiders.ownUpcall();
         MethodHandle code = MethodHandles.lookup().findStatic(Jvmti.class, "swapReference", type.toMethodType());
         long stub = Foreign.LINKER.upcallStub(code, type, lifetime).address();
-        return arena.allocateFrom(JAVA_LONG, text(arena, "reference"), text(arena, "(Ljava/lang/Object;J)J"), stub)
+        return arena.allocateFrom(JAVA_LONG, text(arena, "reference"), text(arena, "(Ljava/lang/Object;JC)J"), stub)
                 .address();
     }
 
