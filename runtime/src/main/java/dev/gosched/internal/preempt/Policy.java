@@ -37,13 +37,10 @@ final class Policy {
     // Freezing and thawing cost more than they save for a job that soon ends, so this many for each P may run on.
     private static final int RUNNING_ON_PER_P = 2;
 
-    private static final double SHARE_BESIDE_ENDLESS_JOBS = 0.75;
-    private static final double SHARE_BESIDE_FINITE_JOBS = 0.5;
-    private static final double LEAST_SHARE = 1.0 / 32;
-
     private final long slice;
     private final int maxThreads;
     private final Shares shares;
+    private final ShortShare shortShare;
     private final HeapBudget heap = new HeapBudget();
 
     private volatile int preempted;
@@ -59,14 +56,6 @@ final class Policy {
     private volatile boolean defersStarts;
     private volatile long oldestWait = NEVER;
 
-    /**
-     * Short work's share of the Ps is rarely a whole number. This is the P time that it has saved up from the fraction.
-     */
-    private long credit;
-
-    private boolean creditIsSpent;
-    private boolean usesCredit;
-
     /** The total by which recent runs of short work have exceeded the limit for a slow run. */
     private long slowness;
 
@@ -78,12 +67,12 @@ final class Policy {
     private long queuedFor;
     private boolean mayAdd = true;
     private int shortPs;
-    private int allowedShortPs = Integer.MAX_VALUE;
 
     Policy(long slice, int maxThreads) {
         this.slice = slice;
         this.maxThreads = maxThreads;
         this.shares = new Shares(slice);
+        this.shortShare = new ShortShare(slice);
     }
 
     // For any thread
@@ -196,36 +185,30 @@ final class Policy {
     private void weighGroups(Observation seen) {
         contended = seen.idleProcessors == 0 || seen.spareThreads == 0;
         boolean anyQueued = seen.globalQueue > 0;
-        for (ProcessorView view : seen.processors) anyQueued |= waitOn(view, seen.now) >= 0;
+        for (ProcessorView view : seen.processors) anyQueued |= view.waitAt(seen.now) >= 0;
         anyHeld = shares.update(seen.now, seen.elapsed, seen.processors.size(), contended, anyQueued);
     }
 
     private void judgeQueues(Observation seen) {
         queuedFor = seen.globalQueue > 0 ? seen.globalWait : -1;
 
-        for (ProcessorView view : seen.processors) queuedFor = Math.max(queuedFor, waitOn(view, seen.now));
+        for (ProcessorView view : seen.processors) queuedFor = Math.max(queuedFor, view.waitAt(seen.now));
         if (queuedFor >= 0) oldestWait = Math.min(oldestWait, seen.now - queuedFor);
-        seen.nextPass = anyHeld
-                ? seen.now + slice / SLOW_PART
-                : hasWork && shortPs > 0 && (usesCredit || shortPs > allowedShortPs)
-                        ? seen.now + 2 * slice / SLOW_PART
-                        : NEVER;
+        boolean isShareAtStake =
+                hasWork && shortPs > 0 && (shortShare.alternates() || shortPs > shortShare.allowedPs());
+        seen.nextPass =
+                anyHeld ? seen.now + slice / SLOW_PART : isShareAtStake ? seen.now + 2 * slice / SLOW_PART : NEVER;
 
         seen.defersQueued = contended && queuedFor >= slice && slowness >= mostSlowness(seen);
         if (seen.defersQueued) slowness = 0;
-        cutInFrom = seen.mayCutIn && (allowedShortPs > 0 || anyHeld) ? seen.processors.size() : Integer.MAX_VALUE;
+        cutInFrom =
+                seen.mayCutIn && (shortShare.allowedPs() > 0 || anyHeld) ? seen.processors.size() : Integer.MAX_VALUE;
         seen.screens = deferred > 0 || defersStarts || anyHeld;
-        seen.leavesShortWork = queuedFor >= 0 && shortPs >= allowedShortPs;
+        seen.leavesShortWork = queuedFor >= 0 && shortPs >= shortShare.allowedPs();
     }
 
     private void judgeEachProcessor(Observation seen) {
         for (ProcessorView view : seen.processors) decideAlone(seen, view, contended && (queuedFor >= 0 || hasWork));
-    }
-
-    /** For how long short work has been waiting on that P, or -1 if none is. */
-    private static long waitOn(ProcessorView view, long now) {
-        long timer = view.nextTimer <= now ? now - view.nextTimer : -1;
-        return Math.max(timer, view.queued > 0 ? view.queueWait : -1);
     }
 
     private void account(Observation seen) {
@@ -292,28 +275,9 @@ final class Policy {
         return only != null && only.group.limit() == Group.NO_LIMIT && only.line.seemsToFinishJobs();
     }
 
-    /**
-     * Sets how many Ps short work may use. Its share falls as finite jobs pile up, since every job enters as short
-     * work. Otherwise a service at full load would end up with nothing but jobs in progress, all of them slow.
-     */
     private void divideProcessors(Observation seen) {
-        int procs = seen.processors.size();
-        int finishing = 0;
-        double share = 1;
-        for (Share each : shares.active()) {
-            Line line = each.line;
-            if (each.isHeld() || !line.hasJobs()) continue;
-            share = Math.min(
-                    share, line.finite() + line.deferred() > 0 ? SHARE_BESIDE_FINITE_JOBS : SHARE_BESIDE_ENDLESS_JOBS);
-            if (line.seemsToFinishJobs()) finishing += line.finite();
-        }
-        if (finishing > procs) share = Math.max(share * Math.pow(4, 1 - (double) finishing / procs), LEAST_SHARE);
-        double target = share * procs;
-        usesCredit = target != Math.floor(target);
-        credit = Math.clamp(credit + (long) ((target - shortPs) * seen.elapsed), 0, slice);
-        creditIsSpent = credit < (creditIsSpent ? 2 * slice / SLOW_PART : 1);
-        allowedShortPs = (int) (creditIsSpent ? Math.floor(target) : Math.ceil(target));
-        if (!seen.mayCutIn && preempted > 0) allowedShortPs = 0;
+        shortShare.update(seen, shares.active(), shortPs);
+        if (!seen.mayCutIn && preempted > 0) shortShare.withhold();
     }
 
     /** What can be decided for a P without looking at the others. */
@@ -371,7 +335,9 @@ final class Policy {
 
     /** Whether a running job may lose its P to short work that has this many Ps already. */
     private boolean givesWay(Job job, int takenPs) {
-        return job.share.isHeld() ? !job.isWanted : (takenPs < allowedShortPs && !job.share.line.isAboutToFinish(job));
+        return job.share.isHeld()
+                ? !job.isWanted
+                : (takenPs < shortShare.allowedPs() && !job.share.line.isAboutToFinish(job));
     }
 
     private static boolean yieldsBefore(Job one, Job other) {
@@ -385,7 +351,7 @@ final class Policy {
         // Of two like endless jobs, prefer to preempt the one on whose P the work is waiting.
         boolean areAlike =
                 one.isEndless && other.isEndless && one.share == other.share && one.isWanted == other.isWanted;
-        return areAlike ? waitOn(first, now) > waitOn(second, now) : yieldsBefore(one, other);
+        return areAlike ? first.waitAt(now) > second.waitAt(now) : yieldsBefore(one, other);
     }
 
     /**
@@ -394,8 +360,9 @@ final class Policy {
     private void makeRoomForJobs(Observation seen) {
         Job next = next();
         if (!contended || next == null) return;
-        int surplus =
-                next.share.isHeld() && !next.isWanted ? 0 : Math.min(shortPs - allowedShortPs, preempted + deferred);
+        int surplus = next.share.isHeld() && !next.isWanted
+                ? 0
+                : Math.min(shortPs - shortShare.allowedPs(), preempted + deferred);
         ProcessorView victim = null;
         for (ProcessorView view : seen.processors) {
             Job job = view.job;
@@ -414,26 +381,8 @@ final class Policy {
         return !running.isWanted && (waiting.isWanted || shares.isBehind(waiting.share, running.share));
     }
 
-    /** Ps that never run out of work never steal, so the one with the shortest queue helps the one with the longest wait. */
     private void balance(Observation seen) {
-        ProcessorView slowest = null;
-        ProcessorView helper = null;
-        for (ProcessorView view : seen.processors) {
-            if (slowest == null || waitOn(view, seen.now) > waitOn(slowest, seen.now)) slowest = view;
-        }
-        if (!contended || slowest == null || waitOn(slowest, seen.now) < slice / SLOW_PART) return;
-        for (ProcessorView view : seen.processors) {
-            boolean able = view != slowest
-                    && view.job == null
-                    && view.activity != Activity.IDLE
-                    && view.activity != Activity.BLOCKED;
-            if (able && (helper == null || view.queued < helper.queued)) helper = view;
-        }
-        if (helper == null) return;
-        helper.helps = slowest;
-        helper.helpCount = slowest.job != null || slowest.activity == Activity.BLOCKED
-                ? slowest.queued
-                : (slowest.queued - helper.queued) / 2;
+        if (contended) Balance.decide(seen, slice / SLOW_PART);
     }
 
     // Between passes
@@ -484,7 +433,7 @@ final class Policy {
     boolean prefersNextJob() {
         Job next = next();
         if (next == null || next.share.isHeld()) return false;
-        return shortPs >= allowedShortPs || (next.state() == Job.State.DEFERRED && next.turnLeft > 0);
+        return shortPs >= shortShare.allowedPs() || (next.state() == Job.State.DEFERRED && next.turnLeft > 0);
     }
 
     /** The jobs that wait, deferred ones included. */

@@ -80,4 +80,10 @@ class ProcessorView {
     ProcessorView helps;
 
     int helpCount;
+
+    /** For how long short work has been waiting on this P, or -1 if none is. */
+    final long waitAt(long now) {
+        long timer = nextTimer <= now ? now - nextTimer : -1;
+        return Math.max(timer, queued > 0 ? queueWait : -1);
+    }
 }

@@ -22,6 +22,9 @@ final class WorkFinder {
     private static final long MAX_GRAIN_WAIT_NANOS = 10_000;
     private static final int CORES = Runtime.getRuntime().availableProcessors();
     private static final int PAUSES_BETWEEN_LOOKS = 4;
+    // Judging a P's work writes to lines that other thieves use, so a round judges only a few of the Ps that have
+    // nothing queued.
+    private static final int EMPTY_PS_JUDGED = 4;
     // The bounds of the interval at which the watcher checks Ps whose work is fine.
     private static final long MIN_CHECK_NANOS = 50_000;
     private static final long MAX_CHECK_NANOS = 1_000_000;
@@ -41,6 +44,7 @@ final class WorkFinder {
     private long gaveUpAt;
     private boolean mayGetWork;
     private boolean awaitsGrain;
+    private int emptyPsSeen;
 
     WorkFinder(Machine.Entry inside, IdleProtocol.Worker<Processor> worker) {
         this.inside = inside;
@@ -157,6 +161,7 @@ final class WorkFinder {
         for (long now = start; ; now = scheduler.now()) {
             mayGetWork = false;
             awaitsGrain = false;
+            emptyPsSeen = 0;
             int first = m.random(procs);
             boolean mayWaitForGrain = now - start < MAX_GRAIN_WAIT_NANOS;
             Goroutine g = stealAmong(all, first, procs, p, now, mayWaitForGrain);
@@ -217,6 +222,7 @@ final class WorkFinder {
 
     /** Takes half of the victim's ring, or else its {@code runnext}, unless its goroutines are better left together. */
     private @Nullable Goroutine takeFrom(Processor victim, Processor p, long now, boolean mayWaitForGrain) {
+        if (victim.waiting() == 0 && emptyPsSeen++ >= EMPTY_PS_JUDGED) return null;
         Machine owner = victim.owner();
         Grain grain = victim.grain;
         if (owner != null) {
