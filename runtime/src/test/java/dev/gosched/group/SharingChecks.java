@@ -65,8 +65,12 @@ final class SharingChecks {
         for (Habit habit : HABITS) {
             long start = System.nanoTime();
             try (var crew = new Crew().limitedTo(0.25).start(20, habit)) {
-                Await.until("it has used 80 ms", () -> crew.group.cpuTime().toMillis() >= 80);
-                assertThat(crew.group.cpuTime().toNanos()).as(habit.name()).isLessThan((System.nanoTime() - start) / 2);
+                // A job overruns until the first freeze has been linked, and then repays that. With no limit it never
+                // would.
+                Await.until(habit + " has used 80 ms, in over twice that time", () -> {
+                    var used = crew.group.cpuTime();
+                    return used.toMillis() >= 80 && used.toNanos() < (System.nanoTime() - start) / 2;
+                });
             }
         }
     }

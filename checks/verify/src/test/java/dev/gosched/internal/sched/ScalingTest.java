@@ -35,12 +35,11 @@ class ScalingTest {
             Counts at256 = columns.get(3).get(event);
             int morePs = PROCS[3] - PROCS[2];
             // A scan would add several operations for each P.
-            int allowed = event.equals(ALL_BUSY) ? 100 * morePs : morePs / 2;
+            int allowed = event.equals(ALL_BUSY) ? 50 * morePs : morePs / 2;
             assertThat(at256.operations()).as(event).isPositive().isLessThan(at64.operations() + allowed);
             if (event.startsWith("Poll"))
                 assertThat(at256.sharedWrites()).as(event).isZero();
-            else if (!event.equals(ALL_BUSY))
-                assertThat(at256.sharedWrites()).as(event).isBetween(1, 50);
+            else assertThat(at256.sharedWrites()).as(event).isBetween(1, event.equals(ALL_BUSY) ? 100 : 50);
         }
     }
 }
