@@ -61,6 +61,23 @@ final class SharingChecks {
         }
     }
 
+    public static void aGroupThatOnlyNapsDoesNotKeepThePFromTheDefaultGroup() {
+        var isDone = new AtomicBoolean();
+        var napper = GOROUTINE.start(() -> Crew.newGroup().setWeight(10_000).run(() -> {
+            while (!isDone.get()) Go.sleep(Duration.ofNanos(50_000));
+        }));
+        GOROUTINE
+                .start(() -> {
+                    for (int i = 0; i < 500; i++) {
+                        Crew.work(1);
+                        Go.yieldNow();
+                    }
+                })
+                .join();
+        isDone.set(true);
+        napper.join();
+    }
+
     public static void aLimitHoldsBesideAnIdleP() {
         for (Habit habit : HABITS) {
             long start = System.nanoTime();

@@ -12,6 +12,7 @@ public final class Group {
     private final String name;
     private final AtomicLong cpuTime = new AtomicLong();
     private final AtomicLong waitTime = new AtomicLong();
+    private final AtomicLong napTime = new AtomicLong();
     private volatile int weight = DEFAULT_WEIGHT;
     private volatile double limit = NO_LIMIT;
 
@@ -64,6 +65,15 @@ public final class Group {
     /** It needs no memory, since an M calls it between claiming a goroutine and running it. */
     public void addCpuTime(long nanos) {
         cpuTime.addAndGet(nanos);
+    }
+
+    /** The part of its CPU time for which Ps waited for its goroutines to wake. That does not count against its weight. */
+    public long napTime() {
+        return napTime.get();
+    }
+
+    public void addNapTime(long nanos) {
+        napTime.addAndGet(nanos);
     }
 
     /** The nanoseconds for which its goroutines have been preempted or held back, summed over the goroutines. */

@@ -91,11 +91,10 @@ public final class ServiceThreads {
 
     /** Reports a failure in a service thread's loop, if it is unexpected, and pauses before the loop continues. */
     public static void survive(Throwable failure) {
-        // Classes cannot be found once a server has closed the class loader of the application that bundled gosched.
-        // One that is being read just then fails in its jar instead.
+
         try {
-            boolean lacksClass = failure instanceof LinkageError || "zip file closed".equals(failure.getMessage());
-            boolean expected = failure instanceof OutOfMemoryError || (lacksClass && !Jdk.isLoadedForGood());
+
+            boolean expected = failure instanceof OutOfMemoryError || isUndeployed();
             Throwable last = lastFailure;
             if (!expected && (last == null || last.getClass() != failure.getClass())) {
                 lastFailure = failure;
@@ -105,6 +104,11 @@ public final class ServiceThreads {
             // The thread must go on all the same.
         }
         Backoff.parkNanos(PAUSE_AFTER_FAILURE_NANOS);
+    }
+
+    /** Whether a server has closed the class loader that bundled gosched. Whatever needs a class then fails, in many ways. */
+    private static boolean isUndeployed() {
+        return !Jdk.isLoadedForGood() && ServiceThreads.class.getResource("ServiceThreads.class") == null;
     }
 
     /** The failure that was reported last, if any has been since the last call. For tests. */

@@ -296,9 +296,9 @@ final class Freezer implements OnDemandThread.Service {
     private void thaw(int index, Freeze next) {
         Suspension suspension = frozen.remove(index);
         frozenCount = frozen.size();
+        suspension.job.become(next); // first, since it can be preempted again as soon as the claim ends
         isBusy = true;
         release(suspension.claim, suspension.token);
         isBusy = false;
-        suspension.job.become(next);
     }
 }

@@ -26,6 +26,7 @@ import org.jspecify.annotations.Nullable;
  * The entry point to this package. It keeps the jobs, and applies the {@link Policy} to them under one lock. Jobs are
  * long, so the lock is on no hot path. A goroutine takes it only inside its M's gate.
  */
+@SuppressWarnings("NonAtomicVolatileUpdate") // the count is written under the lock
 public final class Preemption implements Preemptor {
 
     // How long to wait before freezing a job that lost its P to short work. It usually has a P again by then.
@@ -44,7 +45,7 @@ public final class Preemption implements Preemptor {
     /** The jobs that have been preempted since the enforcer last asked. */
     private final ArrayList<LiveJob> newlyPreempted = new ArrayList<>();
 
-    private int preemptionsUnderWay;
+    private volatile int preemptionsUnderWay;
 
     /** The netpoller is null unless this is the process's own scheduler, which alone enforces groups. */
     public Preemption(Scheduler scheduler, @Nullable Netpoller netpoller) {
@@ -148,7 +149,7 @@ public final class Preemption implements Preemptor {
             Machine m = job == null ? null : job.machine;
             if (job == null || m == null) return;
             try (Machine.Claim claim = m.tryClaim()) {
-                if (claim != null)
+                if (claim != null && m.mounted() != null)
                     taken = preempt(job, m, claim, Math.max(scheduler.now() - m.runningSince(), 0), false);
             }
         } catch (OutOfMemoryError | LinkageError e) {
@@ -336,12 +337,16 @@ public final class Preemption implements Preemptor {
         return taken;
     }
 
+    /** Whether a thread has taken a job's P, and is still reporting that. */
+    boolean isPreempting() {
+        return preemptionsUnderWay > 0;
+    }
+
     /** Adds the jobs that have been preempted since the last call to those that may need freezing. */
     void movePreemptedTo(List<LiveJob> toFreeze) {
         lock.acquire();
         try {
-            if (preemptionsUnderWay > 0)
-                return; // a job that is not waiting yet would be taken for one that has resumed
+            if (isPreempting()) return; // a job that is not waiting yet would be taken for one that has resumed
             for (int i = 0; i < newlyPreempted.size(); i++) {
                 LiveJob job = newlyPreempted.get(i);
                 if (!job.isToBeFrozen) toFreeze.add(job);

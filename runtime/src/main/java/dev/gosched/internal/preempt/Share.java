@@ -37,6 +37,7 @@ final class Share {
     int mostRunning = Integer.MAX_VALUE;
 
     long cpuAtLastPass;
+    long napsAtLastPass;
     long lastActive;
 
     /** The CPU time that the oldest of its running finite jobs has used in this pass. */

@@ -109,12 +109,14 @@ final class Shares {
         long cpu = group.cpuTime();
         long used = cpu - share.cpuAtLastPass;
         share.cpuAtLastPass = cpu;
+        long napped = Math.min(group.napTime() - share.napsAtLastPass, used);
+        share.napsAtLastPass += napped;
         int weight = group.weight();
         // When its weight rises, rescale its lead over the others, so that the new weight takes effect at once.
         if (weight > share.weight && share.virtualTime > clock)
             share.virtualTime = clock + (share.virtualTime - clock) / weight * share.weight;
         share.weight = weight;
-        share.virtualTime = Math.max(share.virtualTime, clock - slice) + virtual(used, weight);
+        share.virtualTime = Math.max(share.virtualTime, clock - slice) + virtual(used - napped, weight);
         if (!contended && used > 0) servedForWantOfOthers(share);
 
         // Cap the overrun at a second's allowance, since a job that cannot be frozen would increase it without end.

@@ -107,7 +107,8 @@ final class Sysmon implements OnDemandThread.Service {
         while (!thread.tryEnd()) {
             try {
                 long now = scheduler.now();
-                freezer.noteProgress(now);
+                // An M that is cutting in may be stuck, with the P, on a lock that a frozen job holds.
+                if (!jobs.isPreempting()) freezer.noteProgress(now);
                 lateWakeUps.deliverTo(scheduler);
                 if (netpoller != null && polling != null) netpoller.backstop(polling);
 

@@ -3,7 +3,7 @@ package dev.gosched.internal.sched;
 import static dev.gosched.internal.queue.Bitmap.NONE;
 import static dev.gosched.internal.queue.TimerHeap.NEVER;
 
-import dev.gosched.internal.group.Groups;
+import dev.gosched.internal.group.Group;
 import dev.gosched.internal.queue.IdleProtocol;
 import dev.gosched.internal.queue.TimerHeap;
 import dev.gosched.internal.sched.SchedulerListener.Cause;
@@ -22,6 +22,8 @@ final class WorkFinder {
     private static final long MAX_GRAIN_WAIT_NANOS = 10_000;
     private static final int CORES = Runtime.getRuntime().availableProcessors();
     private static final int PAUSES_BETWEEN_LOOKS = 4;
+    // A P waits for a goroutine that naps only if the nap is at most this part of the run before it.
+    private static final int NAP_PART = 4;
     // Judging a P's work writes to lines that other thieves use, so a round judges only a few of the Ps that have
     // nothing queued.
     private static final int EMPTY_PS_JUDGED = 4;
@@ -136,10 +138,13 @@ final class WorkFinder {
      * group that takes short naps would lose the P at each one, and get no more than half of it whatever its weight.
      */
     private @Nullable Goroutine awaitSleeper(Processor p) {
+        Group group = m.meter.group();
+        if (!preemptor.hasOnlyWorkAheadOf(group)) return null;
+        long now = scheduler.now();
         long due = p.nextTimer();
-        if (!preemptor.hasOnlyWorkAheadOf(m.meter.group()) || due > scheduler.after(MAX_SPIN_NANOS)) return null;
-        m.meter.switchTo(Groups.DEFAULT, m.os()); // the wait is not the work of the group that naps
+        if (due - now > Math.min(MAX_SPIN_NANOS, (now - m.runningSince()) / NAP_PART)) return null;
         while (scheduler.now() < due) Thread.onSpinWait();
+        group.addNapTime(Math.max(due - now, 0));
         return runDueTimers(p, p);
     }
 
