@@ -30,7 +30,7 @@ final class Sysmon implements OnDemandThread.Service {
     // Being woken from a deep sleep costs more than a few timed sleeps do.
     private static final int PAUSES_BEFORE_DEEP_SLEEP = 5;
 
-    // Each look takes a core from an M. After this many with no hand-off and no backlog they come less often.
+    // Each look takes a core from an M. After this many with no hand-off they come less often.
     private static final int LOOKS_UNTIL_CALM = 200;
     private static final int CALM_FACTOR = 4;
 
@@ -122,7 +122,7 @@ final class Sysmon implements OnDemandThread.Service {
                     handedOff = enforcer.act(seen);
                     for (Machine m : observer.computingWithNoP(now)) enforcer.bringBack(m);
                     holders.startIfNeeded();
-                    if (handedOff || seen.screens) calmLooks = 0;
+                    if (handedOff) calmLooks = 0;
 
                     lastPass = now;
                     quietUntil = seen.leavesShortWork && !handedOff ? now + slice / 5 : 0;
