@@ -142,7 +142,7 @@ final class Enforcer {
             job.isToBeFrozen = job.shouldBeFrozen() && job.freeze() != LiveJob.Freeze.FROZEN;
             if (!job.isToBeFrozen) unfrozen.remove(i);
             else if (runningOn < seen.mostRunningOn && job.isYoung(seen.now, slice)) runningOn++;
-            else if (seen.now >= job.freezeAt) freezer.freeze(job);
+            else if (seen.now >= job.freezeAt) freezer.freeze(job, unfrozen.size() - seen.processors.size());
         }
     }
 

@@ -41,6 +41,9 @@ final class Freezer implements OnDemandThread.Service {
 
     // A job that computes for longer than this between two polls is left running, and is tried again after a rest.
     private static final long MAX_POLL_NANOS = 1_000_000;
+    // That time doubles for each job in a crowd of them, which takes more from the others than a wait for one poll
+    // does.
+    private static final int MOST_DOUBLINGS = 5;
     private static final int REST_FACTOR = 20;
     private static final int MAX_STOPPERS = 64;
 
@@ -102,8 +105,12 @@ final class Freezer implements OnDemandThread.Service {
         lastProgress = now;
     }
 
-    /** Starts to freeze the job. Only sysmon calls this, and it calls again if the job does not freeze. */
-    void freeze(LiveJob job) {
+    /**
+     * Starts to freeze the job. Only sysmon calls this, and it calls again if the job does not freeze.
+     *
+     * @param crowd by how many the jobs that run without a P outnumber the Ps
+     */
+    void freeze(LiveJob job, int crowd) {
         if (!isAvailable() || job.freeze() != Freeze.THAWED) return;
         lastRequest = Clock.SYSTEM.now();
         thread.start();
@@ -111,7 +118,7 @@ final class Freezer implements OnDemandThread.Service {
         boolean accepted = false;
         job.become(Freeze.STOPPING);
         try {
-            stoppers.execute(new Stop(job));
+            stoppers.execute(new Stop(job, MAX_POLL_NANOS << Math.clamp(crowd, 0, MOST_DOUBLINGS)));
             accepted = true;
         } catch (RejectedExecutionException allAreBusy) {
             job.freezeAt = Clock.SYSTEM.after(settings.slice());
@@ -136,8 +143,10 @@ final class Freezer implements OnDemandThread.Service {
      */
     private final class Stop implements Runnable {
         private final LiveJob job;
+        private final long limit;
 
-        Stop(LiveJob job) {
+        Stop(LiveJob job, long limit) {
+            this.limit = limit;
             this.job = job;
         }
 
@@ -158,9 +167,9 @@ final class Freezer implements OnDemandThread.Service {
         /** It tries twice, since the job also computes on while this thread is waiting for a core. */
         private boolean pollsPromptly(Machine m) {
             long used = cpuTimeOfTwoPolls(m);
-            if (used > MAX_POLL_NANOS) used = cpuTimeOfTwoPolls(m);
-            if (used > MAX_POLL_NANOS) job.freezeAt = Clock.SYSTEM.after(REST_FACTOR * used);
-            return used <= MAX_POLL_NANOS;
+            if (used > limit) used = cpuTimeOfTwoPolls(m);
+            if (used > limit) job.freezeAt = Clock.SYSTEM.after(REST_FACTOR * used);
+            return used <= limit;
         }
 
         private static long cpuTimeOfTwoPolls(Machine m) {
@@ -287,7 +296,7 @@ final class Freezer implements OnDemandThread.Service {
     private synchronized void nudge() {
         if (frozen.isEmpty()) return;
         LiveJob job = frozen.getFirst().job;
-        Stop stop = new Stop(job);
+        Stop stop = new Stop(job, MAX_POLL_NANOS);
         thaw(0, Freeze.STOPPING);
         LockSupport.parkNanos(NUDGE_NANOS);
         stop.run();
