@@ -217,8 +217,8 @@ final class Policy {
         for (ProcessorView view : seen.processors) {
             Job job = view.job;
             if (job != null) {
-                // Endless jobs that cannot be frozen crowd the cores, so there a turn is measured by the clock.
-                boolean byClock = !seen.canFreeze && job.share.line.hasGivenUp();
+                // Endless jobs that cannot be frozen crowd the cores, so their turns are measured by the clock.
+                boolean byClock = job.share.line.hasGivenUp();
                 job.share.line.progress(job, byClock ? Math.min(seen.elapsed, slice) : view.jobProgress);
                 heap.allocated(job, view.jobAllocation);
                 if (!job.isEndless && job.used >= slice && job.order < job.share.leader) {
