@@ -55,6 +55,7 @@
     <test.jvmFlags/>
     <test.moduleFlags/>
     <test.timeout>60 s</test.timeout>
+    <test.forkSeconds>600</test.forkSeconds>
     <!-- Tests that start many JVMs or wait for many slices run only with -Dfull, or when -Dtest names them. -->
     <excludedGroups>slow</excludedGroups>
 
@@ -149,7 +150,7 @@
             <useModulePath>false</useModulePath>
             <argLine>--add-opens java.base/java.lang=ALL-UNNAMED ${test.moduleFlags} ${test.gc} ${test.jvmFlags}</argLine>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
-            <forkedProcessTimeoutInSeconds>600</forkedProcessTimeoutInSeconds>
+            <forkedProcessTimeoutInSeconds>${test.forkSeconds}</forkedProcessTimeoutInSeconds>
             <properties>
               <!-- A thread of its own lets a test fail in time even when it ignores interrupts. -->
               <configurationParameters>

@@ -217,7 +217,7 @@ sealed class Channel<T> extends WaitLock implements Chan<T> permits TimerChannel
         return isClosed;
     }
 
-    /** What taking the lock would do for a goroutine that has lost its P, so that a loop of polls is no hog. */
+    /** What taking the lock would do for a goroutine that has lost its P, so that a loop of polls gives way. */
     static void giveWay() {
         StackRoom.check();
         Machine.checkpoint();
