@@ -67,12 +67,12 @@ final class Linux implements Os {
         }
 
         @Override
-        boolean isAsleep(long stalledFor) {
+        boolean isAsleep(long stalledFor, boolean isMostlyIdle) {
             try {
                 String line = readStart();
                 return !line.startsWith(") R", line.lastIndexOf(')'));
             } catch (IOException outOfDescriptors) {
-                return super.isAsleep(stalledFor);
+                return super.isAsleep(stalledFor, isMostlyIdle);
             }
         }
 

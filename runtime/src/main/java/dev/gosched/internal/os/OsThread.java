@@ -18,6 +18,7 @@ public class OsThread {
     private final Thread thread = Thread.currentThread();
     private long cpuAtLastLook;
 
+    private long lastLook;
     private long lastProgress;
 
     OsThread() {}
@@ -42,13 +43,18 @@ public class OsThread {
     public final boolean isBlocked(long cpuTime, long busyFor) {
         long now = System.nanoTime();
         if (cpuTime != cpuAtLastLook || cpuTime < 0) lastProgress = now;
+        // A loop of short sleeps moves the clock between any two looks, but only a little.
+        boolean isMostlyIdle =
+                CLOCK_TICK == 1 && cpuTime >= 0 && cpuTime - cpuAtLastLook < Math.min(now - lastLook, busyFor) / 4;
         cpuAtLastLook = cpuTime;
-        return thread.getState() != Thread.State.RUNNABLE || isAsleep(Math.min(now - lastProgress, busyFor));
+        lastLook = now;
+        return thread.getState() != Thread.State.RUNNABLE
+                || isAsleep(Math.min(now - lastProgress, busyFor), isMostlyIdle);
     }
 
     /** Guesses whether the thread sleeps, from how long its CPU clock has not advanced. */
-    boolean isAsleep(long stalledFor) {
+    boolean isAsleep(long stalledFor, boolean isMostlyIdle) {
         // A native call may compute too, and its clock then stands still between two ticks.
-        return stalledFor > STANDSTILL_NANOS || (stalledFor > 2 * CLOCK_TICK && isInNativeCall());
+        return stalledFor > STANDSTILL_NANOS || ((isMostlyIdle || stalledFor > 2 * CLOCK_TICK) && isInNativeCall());
     }
 }

@@ -20,6 +20,13 @@ final class Grain {
     private static final int MAX_QUEUE = 128;
     private static final long MAX_WAIT_NANOS = 50_000;
 
+    // A G that has woken another often parks soon, and the other is then best run where it is. These bound a thief's
+    // wait for that.
+    private static final long MIN_GRACE_NANOS = 600;
+    private static final long MAX_GRACE_NANOS = 4_800;
+    // Taking runnext was in vain if its P runs out of work this soon afterwards.
+    private static final long VAIN_NANOS = 1_000;
+
     private final LocalRunQueue<?> queue;
     private volatile boolean fine;
 
@@ -33,6 +40,9 @@ final class Grain {
 
     private int mark;
     private long markedAt;
+
+    private long grace = MIN_GRACE_NANOS;
+    private long nextTakenAt;
 
     Grain(LocalRunQueue<?> queue) {
         this.queue = queue;
@@ -50,6 +60,25 @@ final class Grain {
     /** Drops the verdict when an M releases the P. */
     void forget() {
         if (fine) fine = false;
+    }
+
+    /** How long a thief leaves {@code runnext} to its owner. */
+    long grace() {
+        return grace;
+    }
+
+    void nextWasTaken(long now) {
+        nextTakenAt = now;
+    }
+
+    /**
+     * For the P's M, as it runs out of work. Goroutines that have been split across cores switch so slowly that they no longer
+     * look fine, and would stay split. So each theft that was in vain lengthens the grace, until they run together again.
+     */
+    void ranDry(long now) {
+        if (nextTakenAt == 0) return;
+        grace = Math.clamp(now - nextTakenAt < VAIN_NANOS ? 2 * grace : grace / 2, MIN_GRACE_NANOS, MAX_GRACE_NANOS);
+        nextTakenAt = 0;
     }
 
     boolean isDueALook(long now) {

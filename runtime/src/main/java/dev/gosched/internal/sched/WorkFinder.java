@@ -11,8 +11,6 @@ import org.jspecify.annotations.Nullable;
 
 /** An M's search for the next goroutine. It runs inside the M's gate, and may end with the P given away or lost. */
 final class WorkFinder {
-    // A G that has woken another often parks within this time, and the other is then best run where it is.
-    private static final long RUNNEXT_GRACE_NANOS = 600;
     // The bounds of an M's spinning time. The longest is about what it costs to sleep and be woken.
     private static final long MIN_SPIN_NANOS = 4_000;
     private static final long MAX_SPIN_NANOS = 100_000;
@@ -163,6 +161,7 @@ final class WorkFinder {
         int procs = all.length;
         if (procs == 1 || !idle.startSpinning(worker, procs)) return null;
         long start = scheduler.now();
+        p.grain.ranDry(start);
         for (long now = start; ; now = scheduler.now()) {
             mayGetWork = false;
             awaitsGrain = false;
@@ -242,8 +241,11 @@ final class WorkFinder {
         Goroutine g = p.runQueue.stealHalfFrom(victim.runQueue);
         if (g != null || !victim.runQueue.hasNext()) return g;
         long dispatches = victim.dispatches();
-        while (owner != null && scheduler.now() - now < RUNNEXT_GRACE_NANOS) Thread.onSpinWait();
-        return victim.dispatches() == dispatches ? victim.runQueue.pollNext() : null;
+        long end = now + grain.grace();
+        while (owner != null && scheduler.now() < end) Thread.onSpinWait();
+        g = victim.dispatches() == dispatches ? victim.runQueue.pollNext() : null;
+        if (g != null) grain.nextWasTaken(end);
+        return g;
     }
 
     /** When the watcher should next check the Ps whose work is fine, or NEVER if there are none. */

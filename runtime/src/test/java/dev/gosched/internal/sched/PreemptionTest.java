@@ -129,7 +129,8 @@ class PreemptionTest {
     void aHeavyAndALightPingPongShareTheP() {
         AtomicLong heavy = pingPong(500_000);
         AtomicLong light = pingPong(5_000);
-        // Turn for turn, the light pair would do a hundredth of the work. Its turn still outweighs a switch, even an emulated one.
+        // Turn for turn, the light pair would do a hundredth of the work. Its turn still outweighs a switch, even an
+        // emulated one.
         Await.until("both have worked alike", () -> heavy.get() > 50_000_000 && light.get() > heavy.get() / 20);
     }
 
