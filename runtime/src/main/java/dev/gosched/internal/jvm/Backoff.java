@@ -8,9 +8,8 @@ public final class Backoff {
     private static final MethodHandle OS_SLEEP = Jdk.staticMethod(Thread.class, "sleepNanos0", void.class, long.class);
     private static final long INTERRUPTED = Jdk.offset(Thread.class, "interrupted");
 
-    // Each spin and each nap is twice as long as the last. The spins add up to under a microsecond: under contention it
-    // is
-    // best that the losers leave, so that one core can do a run of work undisturbed.
+    // Each spin and each nap is twice as long as the last. The spins add up to under a microsecond: under contention
+    // it is best that the losers leave, so that one core can do a run of work undisturbed.
     private static final int SPINS = 4;
     private static final int YIELDS = 16;
     private static final long FIRST_NAP_NANOS = 100_000;

@@ -91,9 +91,7 @@ public final class ServiceThreads {
 
     /** Reports a failure in a service thread's loop, if it is unexpected, and pauses before the loop continues. */
     public static void survive(Throwable failure) {
-
         try {
-
             boolean expected = failure instanceof OutOfMemoryError || isUndeployed();
             Throwable last = lastFailure;
             if (!expected && (last == null || last.getClass() != failure.getClass())) {

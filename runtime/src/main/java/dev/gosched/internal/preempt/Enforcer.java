@@ -16,7 +16,6 @@ import org.jspecify.annotations.Nullable;
  * observed, the decision about it is dropped, and the next pass decides again.
  */
 final class Enforcer {
-
     private final Scheduler scheduler;
     private final Preemption jobs;
     private final Observer observer;
@@ -79,7 +78,6 @@ final class Enforcer {
 
     /** True if it handed a P off. */
     private boolean act(Observation seen, Watched view) {
-
         Machine m = Objects.requireNonNull(view.machine());
         boolean blocked = view.action == Action.HAND_OFF || view.action == Action.HAND_OFF_TO_JOB;
         boolean toJob = view.action == Action.PREEMPT_FOR_JOB || view.action == Action.HAND_OFF_TO_JOB;

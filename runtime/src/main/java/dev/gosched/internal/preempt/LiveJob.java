@@ -33,7 +33,7 @@ final class LiveJob extends Job {
     /** The earliest time at which to try freezing it. */
     volatile long freezeAt;
 
-    /** How much of its CPU time has been reported to blame. For sysmon. */
+    /** How much of its CPU time has been reported to blame. For whoever has claimed its M. */
     long blamed;
 
     /** Whether it is in the enforcer's list of jobs to freeze. */

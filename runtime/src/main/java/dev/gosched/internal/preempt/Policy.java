@@ -2,7 +2,6 @@ package dev.gosched.internal.preempt;
 
 import static dev.gosched.internal.queue.TimerHeap.NEVER;
 
-import dev.gosched.internal.group.Group;
 import dev.gosched.internal.preempt.ProcessorView.Action;
 import dev.gosched.internal.preempt.ProcessorView.Activity;
 import dev.gosched.internal.preempt.Share.Standing;
@@ -272,7 +271,7 @@ final class Policy {
     /** Whether jobs are finishing, and no group could lose by one that runs without a P. */
     private boolean mayJobsRunOn() {
         Share only = shares.active().size() == 1 ? shares.active().getFirst() : null;
-        return only != null && only.group.limit() == Group.NO_LIMIT && only.line.seemsToFinishJobs();
+        return only != null && !only.group.hasLimit() && only.line.seemsToFinishJobs();
     }
 
     private void divideProcessors(Observation seen) {

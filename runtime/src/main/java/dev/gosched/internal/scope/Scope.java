@@ -42,7 +42,6 @@ public class Scope {
     /** Whoever makes a scope must cancel it in the end, or it is never collected. */
     @SuppressWarnings("this-escape")
     protected Scope() {
-
         OPEN.add(this);
     }
 
