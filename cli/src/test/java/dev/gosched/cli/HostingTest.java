@@ -12,6 +12,8 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The runtime works in the places where programs are deployed. */
 @EnabledOnOs(OS.LINUX)
@@ -26,6 +28,16 @@ class HostingTest {
     void aBundledCopyRestsWakesAndIsCollected() throws Exception {
         assertThat(new Hazards(dir, OPENS, SOON_IDLE, "-cp", CLASSES).outputOf("Redeploying", JAR))
                 .containsExactly("collected", "collected again");
+    }
+
+    /** The first is loaded between two registrations with the Flight Recorder, and the second as the freezer connects. */
+    @ParameterizedTest
+    @ValueSource(strings = {"observe.Flight$GroupFigures", "jvm.Outsiders"})
+    void aBundledCopyIsCollectedThoughItsLoaderClosesMidway(String lastClass) throws Exception {
+        Hazards host = new Hazards(dir, OPENS, "-Dgosched.idleTimeout=200ms", "-cp", CLASSES);
+
+        assertThat(host.outputOf("ClosingMidway", JAR, "dev.gosched.internal." + lastClass))
+                .containsExactly("collected");
     }
 
     @Test

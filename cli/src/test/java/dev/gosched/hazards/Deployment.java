@@ -5,18 +5,35 @@ import java.lang.ref.WeakReference;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.nio.file.Path;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Function;
+import java.util.function.Predicate;
 
 /** An {@link Application} and its own copy of gosched, in a class loader of their own, as a server has them. */
 final class Deployment {
+    // A collection stops the threads that have to end first, and the compiler, which holds a class while it works on
+    // it.
+    private static final long ROOM_BETWEEN_COLLECTIONS = 20_000_000;
+
     private final URLClassLoader loader;
     private final Function<String, Object> application;
 
-    @SuppressWarnings("unchecked")
     Deployment(String jar) throws IOException, ReflectiveOperationException {
+        this(jar, _ -> false);
+    }
+
+    /** The class loader behaves as a closed one towards the classes that {@code isMissing} picks. */
+    @SuppressWarnings("unchecked")
+    Deployment(String jar, Predicate<String> isMissing) throws IOException, ReflectiveOperationException {
         URL programs = Deployment.class.getProtectionDomain().getCodeSource().getLocation();
-        loader = new URLClassLoader(
-                new URL[] {programs, Path.of(jar).toUri().toURL()}, ClassLoader.getPlatformClassLoader());
+        URL[] path = {programs, Path.of(jar).toUri().toURL()};
+        loader = new URLClassLoader(path, ClassLoader.getPlatformClassLoader()) {
+            @Override
+            protected Class<?> findClass(String name) throws ClassNotFoundException {
+                if (!isMissing.test(name)) return super.findClass(name);
+                throw new ClassNotFoundException(name);
+            }
+        };
         application = (Function<String, Object>) loader.loadClass("dev.gosched.hazards.Application")
                 .getConstructor()
                 .newInstance();
@@ -34,6 +51,7 @@ final class Deployment {
     static void awaitCollection(WeakReference<ClassLoader> loader) {
         Watchdog.await("the class loader to be collected", () -> {
             System.gc();
+            LockSupport.parkNanos(ROOM_BETWEEN_COLLECTIONS);
             return loader.refersTo(null);
         });
     }

@@ -18,9 +18,12 @@ public final class OnDemandThread implements Runnable {
         boolean isIdle();
 
         /**
-         * Drops every reference to our classes from outside. The thread may still find work afterwards, and continue.
+         * Drops every reference to our classes from outside, unless work has arrived that needs them. The thread may still find
+         * work afterwards, and continue.
          */
-        default void release() {}
+        default boolean tryRelease() {
+            return true;
+        }
 
         default Thread newThread(String name, Runnable task) {
             return ServiceThreads.create(name, task);
@@ -72,7 +75,7 @@ public final class OnDemandThread implements Runnable {
     public boolean tryEnd() {
         if (!MAY_END || !service.isIdle()) return false;
         try {
-            service.release();
+            if (!service.tryRelease()) return false;
         } catch (Throwable failure) {
             ServiceThreads.survive(failure);
         }

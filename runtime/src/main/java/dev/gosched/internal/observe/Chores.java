@@ -12,7 +12,9 @@ import dev.gosched.internal.sched.Clock;
 import dev.gosched.internal.sched.Scheduler;
 import dev.gosched.internal.sched.Settings;
 import dev.gosched.internal.scope.Cleaning;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.locks.LockSupport;
 import javax.management.MBeanServerFactory;
 import org.jspecify.annotations.Nullable;
@@ -42,7 +44,7 @@ final class Chores implements OnDemandThread.Service {
     private @Nullable DeadlockWatch deadlocks;
     private @Nullable Watchdog watchdog;
     private boolean hasBean;
-    private List<Runnable> periodicEvents = List.of();
+    private final Map<Class<?>, Runnable> periodicEvents = new HashMap<>();
 
     private Chores(Scheduler scheduler) {
         this.scheduler = scheduler;
@@ -69,12 +71,13 @@ final class Chores implements OnDemandThread.Service {
     }
 
     @Override
-    public void release() {
-        for (Runnable hook : periodicEvents) Flight.removePeriodicEvent(hook);
-        periodicEvents = List.of();
+    public boolean tryRelease() {
+        for (Runnable hook : periodicEvents.values()) Flight.removePeriodicEvent(hook);
+        periodicEvents.clear();
         if (hasBean) SchedulerBean.unregister();
         hasBean = false;
         Cleaning.retire();
+        return true;
     }
 
     static void followLatency() {
@@ -105,7 +108,7 @@ final class Chores implements OnDemandThread.Service {
     private void look() {
         Console.answerIfCalled(scheduler);
         if (followsLatency) Latency.SHARED.adjust(scheduler.stats().dispatches());
-        if (periodicEvents.isEmpty() && Flight.isRecorderUp()) periodicEvents = Flight.addPeriodicEvents(scheduler);
+        if (Flight.isRecorderUp()) Flight.addPeriodicEvents(scheduler, periodicEvents);
         if (!hasBean && !MBeanServerFactory.findMBeanServer(null).isEmpty()) {
             hasBean = new SchedulerBean(scheduler).register();
         }

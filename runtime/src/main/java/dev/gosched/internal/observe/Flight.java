@@ -8,6 +8,7 @@ import dev.gosched.internal.sched.Scheduler;
 import dev.gosched.internal.sched.SchedulerStats;
 import dev.gosched.internal.text.Frames;
 import java.util.List;
+import java.util.Map;
 import jdk.jfr.Category;
 import jdk.jfr.Description;
 import jdk.jfr.Enabled;
@@ -33,16 +34,15 @@ final class Flight {
         return INSTALLED && FlightRecorder.isInitialized();
     }
 
-    static List<Runnable> addPeriodicEvents(Scheduler scheduler) {
-        return List.of(
-                addPeriodicEvent(Figures.class, () -> Figures.emit(scheduler)),
-                addPeriodicEvent(GroupFigures.class, GroupFigures::emit),
-                addPeriodicEvent(Bucket.class, Bucket::emit));
+    /** Adds the events that the map lacks, and notes each hook there at once, since the next may fail to load. */
+    static void addPeriodicEvents(Scheduler scheduler, Map<Class<?>, Runnable> hooks) {
+        addPeriodicEvent(Figures.class, () -> Figures.emit(scheduler), hooks);
+        addPeriodicEvent(GroupFigures.class, GroupFigures::emit, hooks);
+        addPeriodicEvent(Bucket.class, Bucket::emit, hooks);
     }
 
-    private static Runnable addPeriodicEvent(Class<? extends Event> type, Runnable hook) {
-        FlightRecorder.addPeriodicEvent(type, hook);
-        return hook;
+    private static void addPeriodicEvent(Class<? extends Event> type, Runnable hook, Map<Class<?>, Runnable> hooks) {
+        if (hooks.putIfAbsent(type, hook) == null) FlightRecorder.addPeriodicEvent(type, hook);
     }
 
     static void removePeriodicEvent(Runnable hook) {

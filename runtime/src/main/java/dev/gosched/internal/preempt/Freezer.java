@@ -222,14 +222,15 @@ final class Freezer implements OnDemandThread.Service {
         return frozenCount == 0 && Clock.SYSTEM.now() - lastRequest >= settings.idleTimeout();
     }
 
-    /** Only one agent or copy of gosched at a time can have the right to suspend. */
+    /** Only one agent or copy of gosched at a time can have the right to suspend, and only the thread that took it can give it up. */
     @Override
-    public synchronized void release() {
+    public synchronized boolean tryRelease() {
+        if (!frozen.isEmpty()) return false;
         Jvmti connected = jvmti;
         isRefused = false;
-        if (connected == null || !frozen.isEmpty()) return;
         jvmti = null;
-        connected.disconnect();
+        if (connected != null) connected.disconnect();
+        return true;
     }
 
     @Override

@@ -88,11 +88,13 @@ public final class Jvmti {
         boolean connected = false;
         try (Arena arena = Arena.ofConfined()) {
             require(changeRightToSuspend(ADD_CAPABILITIES), "AddCapabilities");
+            long method = nativeMethod(arena, jvmti.lifetime);
+            MemorySegment registerNatives = function(jni, REGISTER_NATIVES);
+            // Nothing may fail until this reference is deleted, or it would keep our class loader for good.
             long connector = classOfCaller(jni, arena);
-            require(
-                    call(function(jni, REGISTER_NATIVES), jni, connector, nativeMethod(arena, jvmti.lifetime), 1),
-                    "RegisterNatives");
+            long status = call(registerNatives, jni, connector, method, 1);
             call(deleteGlobalRef, jni, connector, 0, 0);
+            require(status, "RegisterNatives");
             // This links every call, while no suspended thread can hold a lock that linking needs.
             for (int i = 0; i < REHEARSALS; i++) Connector.reference(null, Connector.reference(jvmti, 0));
             Transitions.countSuspended(0);
