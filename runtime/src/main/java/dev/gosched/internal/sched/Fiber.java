@@ -50,6 +50,7 @@ public final class Fiber extends VThread {
         this.scheduler = scheduler;
         this.goroutine = new Adopted(interpose());
         goroutine.thread = this;
+        goroutine.hasStarted = true;
     }
 
     /** Makes the thread of a G that is about to run for the first time. */
@@ -57,6 +58,7 @@ public final class Fiber extends VThread {
         Fiber fiber = new Fiber(scheduler, g);
         g.start(fiber.thread());
         g.thread = fiber;
+        g.hasStarted = true;
         return fiber;
     }
 
@@ -74,7 +76,7 @@ public final class Fiber extends VThread {
         return (Fiber) VThread.of(thread);
     }
 
-    /** Null if the G has not started. */
+    /** Null if the G has not started, and soon after it has ended. */
     public static @Nullable Fiber of(Goroutine g) {
         return (Fiber) g.thread;
     }

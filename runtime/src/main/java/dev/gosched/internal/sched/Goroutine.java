@@ -10,9 +10,15 @@ import org.jspecify.annotations.Nullable;
 public abstract class Goroutine extends GlobalRunQueue.Item {
     long id;
 
-    /** Its {@code Fiber}, from when it starts. It stays set, so a second entry in a queue cannot start the G again. */
+    /**
+     * Its {@code Fiber}, from when it starts until it has ended. A G that was queued for long is in the collector's old generation, and
+     * would keep its dead thread alive from there.
+     */
     @Nullable
     VThread thread;
+
+    /** Keeps a second entry in a queue from starting the G again. */
+    boolean hasStarted;
 
     private Group group = Groups.DEFAULT;
 

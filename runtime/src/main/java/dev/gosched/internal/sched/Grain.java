@@ -13,19 +13,14 @@ import org.jspecify.annotations.Nullable;
  * because the watcher of the idle protocol checks a P with fine work at least once a millisecond.
  */
 final class Grain {
-    // About the cost of moving two cache lines between cores. A channel operation enters the gate once, a switch twice.
-    private static final long FINE_NANOS_PER_ENTRY = 200;
-    private static final long SHORTEST_LOOK_NANOS = 3_000;
+    // About what it costs to move a cache line, and a goroutine, between cores. Each channel operation enters the gate.
+    private static final long FINE_NANOS_PER_ENTRY = 90;
+    private static final long FINE_NANOS_PER_SWITCH = 650;
+    static final long SHORTEST_LOOK_NANOS = 3_000;
     // A longer queue is worth sharing however fine its work.
     private static final int MAX_QUEUE = 128;
     private static final long MAX_WAIT_NANOS = 50_000;
 
-    // A G that has woken another often parks soon, and the other is then best run where it is. These bound a thief's
-    // wait for that.
-    private static final long MIN_GRACE_NANOS = 600;
-    private static final long MAX_GRACE_NANOS = 4_800;
-    // Taking runnext was in vain if its P runs out of work this soon afterwards.
-    private static final long VAIN_NANOS = 1_000;
 
     private final LocalRunQueue<?> queue;
     private volatile boolean fine;
@@ -34,15 +29,15 @@ final class Grain {
     private long lookedAt;
     private @Nullable Object machine;
     private long entries;
+    private long switches;
     private int pushes;
     private long pushedAt;
     private boolean known;
+    private boolean isInDoubt;
 
     private int mark;
     private long markedAt;
 
-    private long grace = MIN_GRACE_NANOS;
-    private long nextTakenAt;
 
     Grain(LocalRunQueue<?> queue) {
         this.queue = queue;
@@ -62,24 +57,8 @@ final class Grain {
         if (fine) fine = false;
     }
 
-    /** How long a thief leaves {@code runnext} to its owner. */
-    long grace() {
-        return grace;
-    }
 
-    void nextWasTaken(long now) {
-        nextTakenAt = now;
-    }
 
-    /**
-     * For the P's M, as it runs out of work. Goroutines that have been split across cores switch so slowly that they no longer
-     * look fine, and would stay split. So each theft that was in vain lengthens the grace, until they run together again.
-     */
-    void ranDry(long now) {
-        if (nextTakenAt == 0) return;
-        grace = Math.clamp(now - nextTakenAt < VAIN_NANOS ? 2 * grace : grace / 2, MIN_GRACE_NANOS, MAX_GRACE_NANOS);
-        nextTakenAt = 0;
-    }
 
     boolean isDueALook(long now) {
         return now - lookedAt >= SHORTEST_LOOK_NANOS;
@@ -90,20 +69,26 @@ final class Grain {
         return known && now - lookedAt <= MAX_WAIT_NANOS;
     }
 
-    /** Updates the verdict from how far the M's gate entries and the P's pushes have grown since the last look. */
-    void look(long now, Object machineNow, long entriesNow, int pushesNow) {
+    /**
+     * Updates the verdict from how far the M's gate entries and the P's switches and pushes have grown since the last look. It takes two
+     * looks in a row to change it, since coarse work has bursts of switching and fine work is interrupted.
+     */
+    void look(long now, Object machineNow, long entriesNow, long switchesNow, int pushesNow) {
         if (pushesNow != pushes) pushedAt = now;
-        known = machineNow == machine && now - lookedAt <= MAX_WAIT_NANOS;
-        boolean isFine =
-                (entriesNow - entries) * FINE_NANOS_PER_ENTRY > now - lookedAt && now - pushedAt <= MAX_WAIT_NANOS;
-        if (isFine && (!fine || queue.hasPassed(mark))) {
+        boolean isComparable = machineNow == machine && now - lookedAt <= MAX_WAIT_NANOS;
+        long explained = Math.max((entriesNow - entries) * FINE_NANOS_PER_ENTRY, (switchesNow - switches) * FINE_NANOS_PER_SWITCH);
+        boolean looksFine = explained > now - lookedAt && now - pushedAt <= MAX_WAIT_NANOS;
+        if (looksFine && (!fine || queue.hasPassed(mark))) {
             mark = queue.mark();
             markedAt = now;
         }
-        if (known && isFine != fine) fine = isFine;
+        known = isComparable && (looksFine == fine || isInDoubt);
+        isInDoubt = isComparable && !known;
+        if (known && looksFine != fine) fine = looksFine;
         lookedAt = now;
         machine = machineNow;
         entries = entriesNow;
+        switches = switchesNow;
         pushes = pushesNow;
     }
 

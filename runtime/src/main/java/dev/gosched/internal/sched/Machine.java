@@ -426,7 +426,11 @@ public final class Machine extends Carrier {
     /** Finishes with the G that has just stopped, and picks the next. Returns null if the M should go idle. */
     @Override
     protected @Nullable VThread claimNext(@Nullable VThread stopped) {
-        if (stopped instanceof Fiber fiber) afterStop(fiber);
+        if (stopped instanceof Fiber fiber) {
+            boolean ended = fiber.isDone();
+            afterStop(fiber);
+            if (ended) fiber.goroutine().thread = null;
+        }
         while (true) {
             if (reportsNextStop) reportStop(false); // the G that the preemptor chose could not be dispatched
             Goroutine g = finder.findRunnable();
@@ -453,7 +457,8 @@ public final class Machine extends Carrier {
      */
     private @Nullable Fiber dispatch(Goroutine g, Processor p) {
         if (worker.isSpinning()) idle.stopSpinning(worker);
-        Fiber fiber = g.thread != null ? (Fiber) g.thread : startFiber(g, p);
+        Fiber fiber = g.hasStarted ? Fiber.of(g) : startFiber(g, p);
+        if (fiber == null) return null;
         if (!fiber.claim()) {
             // The thread is still mounted. Either it is locked to its M and wants a P, or it was queued twice, or it
             // was woken before it had finished parking.

@@ -14,6 +14,9 @@ final class RunQueues {
     // A constant, so that it costs nothing when it is off.
     private static final boolean SHUFFLES = Settings.Source.SYSTEM.choice("gosched.shuffle", "true", "false", false);
 
+    // The length at which the global queue counts as long.
+    private static final int FLOOD = 4_096;
+
     private final ShardedQueue<Goroutine> global;
     private final IdleProtocol<Processor> idle;
     private @Nullable SchedulerListener listener;
@@ -99,6 +102,14 @@ final class RunQueues {
         moveGlobalShareTo(p, procs);
         if (addLast(p, g, Cause.YIELDED))
             idle.wake(); // no fence is needed: the other Gs were announced when they were queued
+    }
+
+    /**
+     * Whether the P's ring is about to spill into a global queue that is long already. A G that goes on spawning then fills the heap with
+     * goroutines which the collector has to copy, so it is better that it lets them run.
+     */
+    boolean isFlooded(Processor p) {
+        return p.runQueue.room() == 0 && global.size() >= FLOOD;
     }
 
     /** Moves the P's share of the global queue to its ring. Returns false if nothing moved. */

@@ -73,14 +73,17 @@ public final class Scheduler extends Padded {
     /** Starts a goroutine, from any thread. */
     public void spawn(Goroutine g) {
         StackRoom.check();
+        boolean isFarAhead;
         try (Machine.Entry inside = Machine.enterOrYield()) {
             Processor p = processorOf(inside);
             g.id = p != null ? p.newGoroutineId(reservedIds) : reservedIds.incrementAndGet();
             if (p != null) p.spawned++;
             else spawnedWithoutP.increment();
             queues.add(p, g, Cause.SPAWNED);
+            isFarAhead = p != null && queues.isFlooded(p);
         }
-        Director.switchPoint();
+        if (isFarAhead && Fiber.current() instanceof Fiber spawner) spawner.yieldNow();
+        else Director.switchPoint();
     }
 
     /** An unstarted virtual thread, which becomes a goroutine when it starts. */

@@ -18,6 +18,8 @@ final class WorkFinder {
     private static final long MAX_ALL_IDLE_SPIN_NANOS = 10_000;
     // How long a thief waits for a verdict on a P's work (see Grain) before it steals regardless.
     private static final long MAX_GRAIN_WAIT_NANOS = 10_000;
+    // A G that has woken another often parks soon, and the other is then best run where it is. A thief waits this long for that.
+    private static final long GRACE_NANOS = 600;
     private static final int CORES = Runtime.getRuntime().availableProcessors();
     private static final int PAUSES_BETWEEN_LOOKS = 4;
     // A P waits for a goroutine that naps only if the nap is at most this part of the run before it.
@@ -39,6 +41,8 @@ final class WorkFinder {
     private final RunQueues queues;
     private final Processors processors;
     private final Preemptor preemptor;
+    private final Restraint restraint = new Restraint();
+    
     private long checkInterval = MIN_CHECK_NANOS;
     private long spinNanos = MIN_SPIN_NANOS;
     private long gaveUpAt;
@@ -141,7 +145,7 @@ final class WorkFinder {
         long now = scheduler.now();
         long due = p.nextTimer();
         if (due - now > Math.min(MAX_SPIN_NANOS, (now - m.runningSince()) / NAP_PART)) return null;
-        while (scheduler.now() < due) Thread.onSpinWait();
+        spinUntil(due);
         group.addNapTime(Math.max(due - now, 0));
         return runDueTimers(p, p);
     }
@@ -160,8 +164,7 @@ final class WorkFinder {
         Processor[] all = processors.active().array();
         int procs = all.length;
         if (procs == 1 || !idle.startSpinning(worker, procs)) return null;
-        long start = scheduler.now();
-        p.grain.ranDry(start);
+        long start = spinUntil(restraint.nextTheft(scheduler.now()));
         for (long now = start; ; now = scheduler.now()) {
             mayGetWork = false;
             awaitsGrain = false;
@@ -182,8 +185,17 @@ final class WorkFinder {
                 gaveUpAt = now;
                 return runAnyDueTimers(all, p);
             }
-            for (int i = 0; i < PAUSES_BETWEEN_LOOKS; i++) Thread.onSpinWait();
+            // Reading a P's fields slows its M, which would spoil the verdict that we wait for.
+            if (awaitsGrain) spinUntil(now + Grain.SHORTEST_LOOK_NANOS);
+            else for (int i = 0; i < PAUSES_BETWEEN_LOOKS; i++) Thread.onSpinWait();
         }
+    }
+
+    /** Returns the time. */
+    private long spinUntil(long end) {
+        long now;
+        while ((now = scheduler.now()) < end) Thread.onSpinWait();
+        return now;
     }
 
     /**
@@ -220,32 +232,31 @@ final class WorkFinder {
         if (g == null) return null;
         if (!victim.grain.isFine()) checkInterval = MIN_CHECK_NANOS;
         p.steals++;
+        restraint.stole(scheduler.now());
         queues.reportSteal(p, victim, g);
         return p.inNewSlice(g);
     }
 
     /** Takes half of the victim's ring, or else its {@code runnext}, unless its goroutines are better left together. */
     private @Nullable Goroutine takeFrom(Processor victim, Processor p, long now, boolean mayWaitForGrain) {
+        
         if (victim.waiting() == 0 && emptyPsSeen++ >= EMPTY_PS_JUDGED) return null;
         Machine owner = victim.owner();
         Grain grain = victim.grain;
         if (owner != null) {
-            if (grain.isDueALook(now)) grain.look(now, owner, owner.gateEntries(), victim.runnextPushes);
+            if (grain.isDueALook(now)) grain.look(now, owner, owner.gateEntries(), victim.dispatches(), victim.runnextPushes);
             if (mayWaitForGrain && !grain.isKnown(now)) {
                 awaitsGrain |= victim.waiting() > 0 || !preemptor.hasWork();
                 return null;
             }
             if (grain.staysTogether()) return grain.isOverdue(now) ? p.runQueue.stealHalfFrom(victim.runQueue) : null;
             mayGetWork = true;
-        }
+  }
         Goroutine g = p.runQueue.stealHalfFrom(victim.runQueue);
         if (g != null || !victim.runQueue.hasNext()) return g;
         long dispatches = victim.dispatches();
-        long end = now + grain.grace();
-        while (owner != null && scheduler.now() < end) Thread.onSpinWait();
-        g = victim.dispatches() == dispatches ? victim.runQueue.pollNext() : null;
-        if (g != null) grain.nextWasTaken(end);
-        return g;
+        if (owner != null) spinUntil(now + GRACE_NANOS);
+        return victim.dispatches() == dispatches ? victim.runQueue.pollNext() : null;
     }
 
     /** When the watcher should next check the Ps whose work is fine, or NEVER if there are none. */
@@ -254,6 +265,7 @@ final class WorkFinder {
             checkInterval = MIN_CHECK_NANOS;
             return NEVER;
         }
+        restraint.sawFineWork();
         long interval = checkInterval;
         checkInterval = Math.min(2 * interval, MAX_CHECK_NANOS);
         return scheduler.after(interval);

@@ -102,8 +102,8 @@ public class Scope {
 
     /** Hides or restores one goroutine. If its scope was cancelled meanwhile, it is interrupted when it is restored. */
     public static void setHidden(Goroutine g, boolean hidden) {
-        if (!(g instanceof ScopedGoroutine scoped) || scoped.member == null) return;
-        scoped.member.setHidden(hidden);
+        if (!(g instanceof ScopedGoroutine scoped && scoped.member instanceof Members.Member member)) return;
+        member.setHidden(hidden);
         if (!hidden && scoped.scope.cancelled) scoped.scope.cancel();
     }
 

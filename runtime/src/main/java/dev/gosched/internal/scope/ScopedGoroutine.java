@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 public abstract class ScopedGoroutine extends Goroutine {
     final Scope scope;
 
-    /** Its place in the scope's lists, from when it starts. */
+    /** Its place in the scope's lists, while it runs. */
     Members.@Nullable Member member;
 
     /** It belongs to the CPU group of the caller. */
@@ -39,6 +39,7 @@ public abstract class ScopedGoroutine extends Goroutine {
             scope.failed(failure); // if this fails too, the JDK reports that
         } finally {
             own.end();
+            member = null;
         }
     }
 }
