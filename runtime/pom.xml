@@ -132,7 +132,7 @@
                   <goal>test</goal>
                 </goals>
                 <configuration>
-                  <excludedGroups>slow</excludedGroups>
+                  <excludedGroups>slow,once</excludedGroups>
                   <reportNameSuffix>park</reportNameSuffix>
                   <systemPropertyVariables>
                     <gosched.switch>park</gosched.switch>

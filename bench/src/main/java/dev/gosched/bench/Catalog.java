@@ -183,8 +183,8 @@ final class Catalog {
         Set<String> names = Set.of("spawn", "pingpong", "yield", "sleep");
         return new Suite(
                 "agent",
-                "plain virtual threads, under the agent and on the stock scheduler",
-                Column.plain(GOSCHED, JDK),
+                "plain virtual threads: under the agent, on the stock scheduler, and on gosched with no agent",
+                List.of(Column.of(GOSCHED), Column.of(JDK), Agent.WITHOUT),
                 HEADLINE.stream()
                         .filter(c -> names.contains(c.name()))
                         .map(c -> c.named("agent-" + c.name()).unchanged())

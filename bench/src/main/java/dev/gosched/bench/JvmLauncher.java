@@ -85,7 +85,7 @@ record JvmLauncher(Effort effort, List<String> jvmOptions, boolean verbose) impl
         if (c.procs() > 0) {
             PROCS_PROPERTIES.forEach(property -> flags.add("-D" + property + "=" + c.procs()));
         }
-        if (c.isUnchanged() && column.peer() == Peer.GOSCHED) {
+        if (c.isUnchanged() && column.peer() == Peer.GOSCHED && !column.equals(Agent.WITHOUT)) {
             flags.add(Agent.option());
         }
         flags.addAll(c.jvmOptions());

@@ -49,6 +49,7 @@ public class WorkloadBenchmark {
 
     @Setup
     public void setUp() {
+        Agent.standIn();
         remaining.addAll(new Gson().fromJson(jobs, new TypeToken<List<Job>>() {}));
         // A failed task leaves the others waiting for it, and a hung scheduler ignores JMH's interrupt.
         Thread.setDefaultUncaughtExceptionHandler((_, failure) -> abort(failure));

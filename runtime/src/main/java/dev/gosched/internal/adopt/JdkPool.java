@@ -57,7 +57,7 @@ public final class JdkPool extends ForkJoinPool {
         Group group = Groups.areInUse() ? groupOf(VThread.threadOf(firstTask)) : Groups.DEFAULT;
         Goroutine g = Fiber.adopt(scheduler, firstTask);
         g.setGroup(group);
-        scheduler.spawn(g);
+        scheduler.spawnAdopted(g);
     }
 
     /** The group that the setting gives to the thread's name, or else the group of the thread that starts it. */

@@ -87,7 +87,7 @@ final class Census {
     List<GoroutineInfo> everything(List<Fiber> fibers) {
         Map<Long, GoroutineInfo> byId = new TreeMap<>(); // one that moved between two lists is seen twice
         for (Goroutine g : queued) {
-            if (Fiber.of(g) != null) continue;
+            if (g.hasStarted()) continue;
             byId.put(
                     g.id(),
                     new GoroutineInfo(

@@ -1,6 +1,5 @@
 package dev.gosched.internal.preempt;
 
-import dev.gosched.internal.sched.Fiber;
 import dev.gosched.internal.sched.Goroutine;
 import dev.gosched.internal.sched.Machine;
 import org.jspecify.annotations.Nullable;
@@ -50,7 +49,7 @@ final class LiveJob extends Job {
     LiveJob(Goroutine goroutine, Share share) {
         super(share);
         this.goroutine = goroutine;
-        this.hasStarted = Fiber.of(goroutine) != null;
+        this.hasStarted = goroutine.hasStarted();
     }
 
     @Override

@@ -49,16 +49,14 @@ public final class Fiber extends VThread {
         super(firstTask);
         this.scheduler = scheduler;
         this.goroutine = new Adopted(interpose());
-        goroutine.thread = this;
-        goroutine.hasStarted = true;
+        goroutine.setThread(this);
     }
 
     /** Makes the thread of a G that is about to run for the first time. */
     static Fiber start(Scheduler scheduler, Goroutine g) {
         Fiber fiber = new Fiber(scheduler, g);
         g.start(fiber.thread());
-        g.thread = fiber;
-        g.hasStarted = true;
+        g.setThread(fiber);
         return fiber;
     }
 

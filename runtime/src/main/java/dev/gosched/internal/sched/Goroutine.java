@@ -10,15 +10,11 @@ import org.jspecify.annotations.Nullable;
 public abstract class Goroutine extends GlobalRunQueue.Item {
     long id;
 
-    /**
-     * Its {@code Fiber}, from when it starts until it has ended. A G that was queued for long is in the collector's old generation, and
-     * would keep its dead thread alive from there.
-     */
+    /** Its {@code Fiber}, from when it starts until it has ended. */
     @Nullable
     VThread thread;
 
-    /** Keeps a second entry in a queue from starting the G again. */
-    boolean hasStarted;
+    private boolean hasStarted;
 
     private Group group = Groups.DEFAULT;
 
@@ -28,6 +24,21 @@ public abstract class Goroutine extends GlobalRunQueue.Item {
     /** Starts the thread that was made for the G. By default the JDK keeps track of it. */
     protected void start(Thread own) {
         own.start();
+    }
+
+    final void setThread(VThread own) {
+        thread = own;
+        hasStarted = true;
+    }
+
+    /** For a G that has ended. If it was queued for long it is in the old generation, and would keep its thread alive from there. */
+    final void forgetThread() {
+        thread = null;
+    }
+
+    /** It stays true, so a second entry in a queue cannot start the G again. */
+    public final boolean hasStarted() {
+        return hasStarted;
     }
 
     /** Unique within its scheduler, from 1. */

@@ -21,7 +21,6 @@ final class Grain {
     private static final int MAX_QUEUE = 128;
     private static final long MAX_WAIT_NANOS = 50_000;
 
-
     private final LocalRunQueue<?> queue;
     private volatile boolean fine;
 
@@ -37,7 +36,6 @@ final class Grain {
 
     private int mark;
     private long markedAt;
-
 
     Grain(LocalRunQueue<?> queue) {
         this.queue = queue;
@@ -57,9 +55,6 @@ final class Grain {
         if (fine) fine = false;
     }
 
-
-
-
     boolean isDueALook(long now) {
         return now - lookedAt >= SHORTEST_LOOK_NANOS;
     }
@@ -76,7 +71,8 @@ final class Grain {
     void look(long now, Object machineNow, long entriesNow, long switchesNow, int pushesNow) {
         if (pushesNow != pushes) pushedAt = now;
         boolean isComparable = machineNow == machine && now - lookedAt <= MAX_WAIT_NANOS;
-        long explained = Math.max((entriesNow - entries) * FINE_NANOS_PER_ENTRY, (switchesNow - switches) * FINE_NANOS_PER_SWITCH);
+        long explained = Math.max(
+                (entriesNow - entries) * FINE_NANOS_PER_ENTRY, (switchesNow - switches) * FINE_NANOS_PER_SWITCH);
         boolean looksFine = explained > now - lookedAt && now - pushedAt <= MAX_WAIT_NANOS;
         if (looksFine && (!fine || queue.hasPassed(mark))) {
             mark = queue.mark();

@@ -171,6 +171,11 @@ public final class Machine extends Carrier {
             return processor;
         }
 
+        /** Whether it is nested in no other entry, so that the G may yield once it is closed. */
+        boolean isOutermost() {
+            return gate.isOutermost();
+        }
+
         /** Gives up the P between two goroutines, for the caller to pass on. */
         public Processor giveUpProcessor() {
             return detach(IDLE);
@@ -429,7 +434,7 @@ public final class Machine extends Carrier {
         if (stopped instanceof Fiber fiber) {
             boolean ended = fiber.isDone();
             afterStop(fiber);
-            if (ended) fiber.goroutine().thread = null;
+            if (ended) fiber.goroutine().forgetThread();
         }
         while (true) {
             if (reportsNextStop) reportStop(false); // the G that the preemptor chose could not be dispatched
@@ -457,7 +462,7 @@ public final class Machine extends Carrier {
      */
     private @Nullable Fiber dispatch(Goroutine g, Processor p) {
         if (worker.isSpinning()) idle.stopSpinning(worker);
-        Fiber fiber = g.hasStarted ? Fiber.of(g) : startFiber(g, p);
+        Fiber fiber = g.hasStarted() ? Fiber.of(g) : startFiber(g, p);
         if (fiber == null) return null;
         if (!fiber.claim()) {
             // The thread is still mounted. Either it is locked to its M and wants a P, or it was queued twice, or it

@@ -1,13 +1,14 @@
 package dev.gosched.internal.sched;
 
 /**
- * Makes a thief pause now and then. Goroutines that have been split across cores switch so slowly that their work no longer looks fine to
- * {@link Grain}, and they would stay split. The sign of it is that each theft keeps the thief busy only for a moment. After a series of
- * those it leaves the goroutines together for long enough to be judged. Each series is twice as long as the last, so coarse work loses little.
+ * Makes a thief pause now and then. Goroutines that have been split across cores switch so slowly that their work no
+ * longer looks fine to {@link Grain}, and they would stay split. The sign of it is that each theft keeps the thief busy
+ * only for a moment. After a series of those, it leaves the goroutines together for long enough to be judged. Each
+ * series is twice as long as the last, so coarse work loses little.
  */
 final class Restraint {
     // Long enough for the goroutines to get back into one core's cache.
-    static final long PAUSE_NANOS = 25_000;
+    private static final long PAUSE_NANOS = 25_000;
     private static final long BRIEF_NANOS = 10_000;
     private static final int SHORTEST_SERIES = 4;
     private static final int LONGEST_SERIES = 512;

@@ -2,6 +2,7 @@ package dev.gosched.internal.sched;
 
 import dev.gosched.internal.queue.GlobalRunQueue;
 import dev.gosched.internal.queue.IdleProtocol;
+import dev.gosched.internal.queue.LocalRunQueue;
 import dev.gosched.internal.queue.ShardedQueue;
 import dev.gosched.internal.sched.SchedulerListener.Cause;
 import java.lang.invoke.VarHandle;
@@ -105,11 +106,12 @@ final class RunQueues {
     }
 
     /**
-     * Whether the P's ring is about to spill into a global queue that is long already. A G that goes on spawning then fills the heap with
-     * goroutines which the collector has to copy, so it is better that it lets them run.
+     * Whether the P's ring is filling up while the global queue is long already. A G that goes on spawning then fills
+     * the heap with goroutines that the collector has to copy. It reads the global queue only as the ring passes one
+     * mark, which lies between the length that a spill leaves and the next spill.
      */
     boolean isFlooded(Processor p) {
-        return p.runQueue.room() == 0 && global.size() >= FLOOD;
+        return p.runQueue.room() == LocalRunQueue.CAPACITY / 4 && global.size() >= FLOOD;
     }
 
     /** Moves the P's share of the global queue to its ring. Returns false if nothing moved. */

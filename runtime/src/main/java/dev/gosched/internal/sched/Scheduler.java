@@ -70,20 +70,30 @@ public final class Scheduler extends Padded {
 
     // Making goroutines runnable
 
-    /** Starts a goroutine, from any thread. */
+    /** Starts a goroutine, from any thread. A goroutine that starts others much faster than they run yields to them. */
     public void spawn(Goroutine g) {
+        Fiber flooder = admit(g) ? Fiber.current() : null;
+        if (flooder != null) flooder.yieldNow();
+        Director.switchPoint();
+    }
+
+    /** Like {@link #spawn}, for a thread that the JDK is starting. Its starter does not yield, as on the JDK's scheduler. */
+    public void spawnAdopted(Goroutine g) {
+        admit(g);
+        Director.switchPoint();
+    }
+
+    /** Numbers and queues a new G. True if the caller has flooded the queues, and is free to yield. */
+    private boolean admit(Goroutine g) {
         StackRoom.check();
-        boolean isFarAhead;
         try (Machine.Entry inside = Machine.enterOrYield()) {
             Processor p = processorOf(inside);
             g.id = p != null ? p.newGoroutineId(reservedIds) : reservedIds.incrementAndGet();
             if (p != null) p.spawned++;
             else spawnedWithoutP.increment();
             queues.add(p, g, Cause.SPAWNED);
-            isFarAhead = p != null && queues.isFlooded(p);
+            return inside != null && p != null && queues.isFlooded(p) && inside.isOutermost();
         }
-        if (isFarAhead && Fiber.current() instanceof Fiber spawner) spawner.yieldNow();
-        else Director.switchPoint();
     }
 
     /** An unstarted virtual thread, which becomes a goroutine when it starts. */

@@ -18,7 +18,8 @@ final class WorkFinder {
     private static final long MAX_ALL_IDLE_SPIN_NANOS = 10_000;
     // How long a thief waits for a verdict on a P's work (see Grain) before it steals regardless.
     private static final long MAX_GRAIN_WAIT_NANOS = 10_000;
-    // A G that has woken another often parks soon, and the other is then best run where it is. A thief waits this long for that.
+    // A G that has woken another often parks soon, and the other is then best run where it is. A thief waits this long
+    // for that.
     private static final long GRACE_NANOS = 600;
     private static final int CORES = Runtime.getRuntime().availableProcessors();
     private static final int PAUSES_BETWEEN_LOOKS = 4;
@@ -42,7 +43,7 @@ final class WorkFinder {
     private final Processors processors;
     private final Preemptor preemptor;
     private final Restraint restraint = new Restraint();
-    
+
     private long checkInterval = MIN_CHECK_NANOS;
     private long spinNanos = MIN_SPIN_NANOS;
     private long gaveUpAt;
@@ -239,19 +240,19 @@ final class WorkFinder {
 
     /** Takes half of the victim's ring, or else its {@code runnext}, unless its goroutines are better left together. */
     private @Nullable Goroutine takeFrom(Processor victim, Processor p, long now, boolean mayWaitForGrain) {
-        
         if (victim.waiting() == 0 && emptyPsSeen++ >= EMPTY_PS_JUDGED) return null;
         Machine owner = victim.owner();
         Grain grain = victim.grain;
         if (owner != null) {
-            if (grain.isDueALook(now)) grain.look(now, owner, owner.gateEntries(), victim.dispatches(), victim.runnextPushes);
+            if (grain.isDueALook(now))
+                grain.look(now, owner, owner.gateEntries(), victim.dispatches(), victim.runnextPushes);
             if (mayWaitForGrain && !grain.isKnown(now)) {
                 awaitsGrain |= victim.waiting() > 0 || !preemptor.hasWork();
                 return null;
             }
             if (grain.staysTogether()) return grain.isOverdue(now) ? p.runQueue.stealHalfFrom(victim.runQueue) : null;
             mayGetWork = true;
-  }
+        }
         Goroutine g = p.runQueue.stealHalfFrom(victim.runQueue);
         if (g != null || !victim.runQueue.hasNext()) return g;
         long dispatches = victim.dispatches();

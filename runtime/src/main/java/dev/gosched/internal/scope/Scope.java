@@ -102,7 +102,9 @@ public class Scope {
 
     /** Hides or restores one goroutine. If its scope was cancelled meanwhile, it is interrupted when it is restored. */
     public static void setHidden(Goroutine g, boolean hidden) {
-        if (!(g instanceof ScopedGoroutine scoped && scoped.member instanceof Members.Member member)) return;
+        if (!(g instanceof ScopedGoroutine scoped)) return;
+        Members.Member member = scoped.member;
+        if (member == null) return;
         member.setHidden(hidden);
         if (!hidden && scoped.scope.cancelled) scoped.scope.cancel();
     }

@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.function.Supplier;
 import java.util.function.ToLongFunction;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -20,6 +21,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** The policy's bounds under whole loads. All times are simulated, and the JDK's figures are those of first come, first served. */
 @ParameterizedClass(name = "{0} Ps, freezing {1}")
 @CsvSource({"2, true", "16, true", "64, true", "2, false", "16, false", "64, false"})
+@Tag("once")
 class SimulatedLoadsTest {
     private static final long LIGHT = MS / 10;
     private static final int DEFAULT_MAX_THREADS = 10_000;

@@ -11,14 +11,18 @@ import dev.gosched.Body;
 import dev.gosched.Chan;
 import dev.gosched.Go;
 import dev.gosched.Task;
+import dev.gosched.internal.scope.Scope;
+import dev.gosched.internal.scope.ScopedGoroutine;
 import dev.gosched.sync.WaitGroup;
 import dev.gosched.testing.Await;
 import dev.gosched.testing.OnProcs;
 import dev.gosched.testing.OwnScheduler;
 import dev.gosched.testing.ThreadKind.Started;
+import java.lang.ref.WeakReference;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -104,6 +108,33 @@ class WorkSharingTest {
             go(ran::incrementAndGet);
             Await.busilyUntil("the goroutine has run", () -> ran.get() == expected);
         }
+    }
+
+    @Test
+    void aGoroutineThatSpawnsWithoutPauseLetsTheOthersRun() {
+        var ran = new AtomicInteger();
+        new OwnScheduler(1).run(() -> {
+            for (int i = 0; i < 1_000; i++) go(ran::incrementAndGet);
+            assertThat(ran).as("a short queue holds nobody back").hasValue(0);
+            for (int i = 1_000; i < 50_000; i++) go(ran::incrementAndGet);
+            assertThat(ran).hasValueGreaterThan(40_000);
+        });
+        Await.until("all have run", () -> ran.get() == 50_000);
+    }
+
+    @Test
+    void aGoroutineThatHasEndedDoesNotKeepItsThread() {
+        var thread = new CompletableFuture<WeakReference<Thread>>();
+        Goroutine g = new ScopedGoroutine(Scope.ROOT) {
+            @Override
+            protected void runBody() {
+                thread.complete(new WeakReference<>(Thread.currentThread()));
+            }
+        };
+        new OwnScheduler(1).scheduler().spawn(g);
+
+        Await.collectingUntil("the thread is collected", () -> thread.join().refersTo(null));
+        assertThat(g.hasStarted()).isTrue();
     }
 
     /** openjdk/loom#226. */

@@ -38,7 +38,10 @@ public final class Steering {
 
     public static String interrupt(Goroutine g) {
         Fiber fiber = Fiber.of(g);
-        if (fiber == null) throw new IllegalArgumentException("goroutine " + g.id() + " has not started");
+        if (fiber == null) {
+            throw new IllegalArgumentException(
+                    "goroutine " + g.id() + (g.hasStarted() ? " has ended" : " has not started"));
+        }
         fiber.thread().interrupt();
         return "interrupted goroutine " + g.id() + "\n";
     }
