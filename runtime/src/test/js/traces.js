@@ -12,8 +12,10 @@ export const tour = once(() => record("tour.html", "--procs", "2", "examples/Tou
 export const hogs = once(() => record("hogs.html", "--procs", "1", program("Hogs.java")));
 export const known = once(() => record("known.html", "--procs", "32", program("Known.java")));
 export const busy = once(() => record("busy.html", "--procs", "4", keeping(1_000_000), program("Busy.java")));
+// With so long a slice, nothing preempts the goroutine that wakes the others.
+const unpreempted = "-J-Dgosched.slice=60s";
 export const crowd = once(() =>
-  record("crowd.html", "--procs", "1", keeping(100_000), "examples/MillionGoroutines.java", "100000"),
+  record("crowd.html", "--procs", "1", unpreempted, keeping(100_000), "examples/MillionGoroutines.java", "100000"),
 );
 
 export const hostileNames = [

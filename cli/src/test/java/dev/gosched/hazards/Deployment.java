@@ -27,13 +27,7 @@ final class Deployment {
     Deployment(String jar, Predicate<String> isMissing) throws IOException, ReflectiveOperationException {
         URL programs = Deployment.class.getProtectionDomain().getCodeSource().getLocation();
         URL[] path = {programs, Path.of(jar).toUri().toURL()};
-        loader = new URLClassLoader(path, ClassLoader.getPlatformClassLoader()) {
-            @Override
-            protected Class<?> findClass(String name) throws ClassNotFoundException {
-                if (!isMissing.test(name)) return super.findClass(name);
-                throw new ClassNotFoundException(name);
-            }
-        };
+        loader = new Loader(path, isMissing);
         application = (Function<String, Object>) loader.loadClass("dev.gosched.hazards.Application")
                 .getConstructor()
                 .newInstance();
@@ -59,5 +53,24 @@ final class Deployment {
     static boolean hasThread(String prefix) {
         return Thread.getAllStackTraces().keySet().stream()
                 .anyMatch(thread -> thread.getName().startsWith(prefix));
+    }
+
+    private static final class Loader extends URLClassLoader {
+        static {
+            registerAsParallelCapable(); // or a wait for one class would hold up every other
+        }
+
+        private final Predicate<String> isMissing;
+
+        Loader(URL[] path, Predicate<String> isMissing) {
+            super(path, ClassLoader.getPlatformClassLoader());
+            this.isMissing = isMissing;
+        }
+
+        @Override
+        protected Class<?> findClass(String name) throws ClassNotFoundException {
+            if (isMissing.test(name)) throw new ClassNotFoundException(name);
+            return super.findClass(name);
+        }
     }
 }

@@ -30,7 +30,9 @@ final class TwoCopies {
         deployment.run("compute");
 
         var over = new CountDownLatch(1);
-        Go.go(() -> waitInTheHost(over));
+        var entered = new CountDownLatch(1);
+        Go.go(() -> waitInTheHost(entered, over));
+        entered.await();
         Crew busy = new Crew().start(1, () -> {
             while (over.getCount() > 0) deployment.run("timer");
         });
@@ -40,7 +42,8 @@ final class TwoCopies {
         return deployment.undeploy();
     }
 
-    private static void waitInTheHost(CountDownLatch over) throws InterruptedException {
+    private static void waitInTheHost(CountDownLatch entered, CountDownLatch over) throws InterruptedException {
+        entered.countDown();
         over.await();
     }
 

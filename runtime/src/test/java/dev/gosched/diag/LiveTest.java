@@ -9,6 +9,7 @@ import dev.gosched.testing.Await;
 import dev.gosched.testing.ChildJvm;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
+import java.lang.reflect.Method;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -78,7 +79,7 @@ class LiveTest {
 
     @Test
     void aProgramThatNobodyWatchesLoadsNeitherJmxServerNorRecorder() {
-        assertThat(ChildJvm.of(Sleeper.class).flags("-verbose:class").run().succeeded())
+        assertThat(ChildJvm.of(Unwatched.class).flags("-verbose:class").run().succeeded())
                 .contains("dev.gosched.internal.observe.Console")
                 .doesNotContain("JmxMBeanServer ", "jdk.jfr.Event ", "jdk.jfr.internal.PlatformRecorder ");
     }
@@ -180,11 +181,13 @@ class LiveTest {
                 recording.enable("dev.gosched.Stall");
                 recording.onEvent("dev.gosched.Scheduler", figures::complete);
                 recording.onEvent("dev.gosched.Stall", event -> {
-                    if (event.getString("frames").contains("LiveTest.spin")) stall.complete(event);
+                    // A hog that waits for one of the recorder's safepoints can also be reported as blocked.
+                    if (event.getBoolean("preempted")
+                            && event.getString("frames").contains("LiveTest.spin")) stall.complete(event);
                 });
                 recording.startAsync();
                 assertThat(figures.join().getLong("goroutines")).isEqualTo(2);
-                assertThat(stall.join().getBoolean("preempted")).isTrue();
+                assertThat(stall.join().getLong("goroutine")).isPositive();
             }
         }
     }
@@ -200,6 +203,18 @@ class LiveTest {
             });
             Await.until("all have run", () -> Go.goroutineCount() == 0);
             assertThat(scheduler.getLatencyP50Nanos()).isGreaterThanOrEqualTo(delay.toNanos());
+        }
+    }
+
+    /** Lasts until the chores have looked for every kind of client, after which they load the deadlock check. */
+    static final class Unwatched {
+        public static void main(String[] args) throws ReflectiveOperationException {
+            Go.run(() -> {});
+            Method find = ClassLoader.class.getDeclaredMethod("findLoadedClass", String.class);
+            find.setAccessible(true);
+            while (find.invoke(Go.class.getClassLoader(), "dev.gosched.internal.observe.DeadlockWatch") == null) {
+                Go.sleep(Duration.ofMillis(10));
+            }
         }
     }
 

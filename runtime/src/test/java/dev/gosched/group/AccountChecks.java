@@ -19,6 +19,7 @@ import dev.gosched.testing.ThreadKind;
 import java.lang.management.ManagementFactory;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.Callable;
 
 /** CPU times, each compared with another CPU time, so that a busy machine makes no difference. */
 final class AccountChecks {
@@ -29,11 +30,14 @@ final class AccountChecks {
             CpuGroup outer = Crew.newGroup();
             CpuGroup inner = Crew.newGroup();
             var used = new long[2];
+            Callable<Long> work = () -> timeOf(300);
             kind.start(() -> {
+                        // The first sleep loads classes, and the group would be charged for that.
+                        Go.sleep(Duration.ofMillis(1));
                         timeOf(200);
                         outer.run(() -> {
                             used[0] = timeOf(150);
-                            used[1] = inner.call(() -> timeOf(300));
+                            used[1] = inner.call(work);
                             Go.sleep(Duration.ofMillis(20));
                             used[0] += timeOf(150);
                         });
@@ -64,11 +68,11 @@ final class AccountChecks {
 
     public static void aGoroutinesTimeCoversWhatItUsedBeforeItFirstAsked() {
         CpuGroup own = Crew.newGroup();
-        Duration used = own.call(() -> GOROUTINE.call(() -> {
-                    Crew.work(800);
-                    return Go.cpuTime();
-                }))
-                .join();
+        Callable<Duration> work = () -> {
+            Crew.work(800);
+            return Go.cpuTime();
+        };
+        Duration used = GOROUTINE.call(() -> own.call(work)).join(); // leaving the group settles its account
         assertThat(used.toNanos()).isCloseTo(own.cpuTime().toNanos(), withinPercentage(30));
     }
 

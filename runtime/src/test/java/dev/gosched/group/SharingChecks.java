@@ -9,12 +9,17 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.gosched.CpuGroup;
 import dev.gosched.Go;
 import dev.gosched.group.Crew.Habit;
+import dev.gosched.internal.group.Group;
 import dev.gosched.internal.group.Groups;
+import dev.gosched.internal.observe.steer.Steering;
+import dev.gosched.internal.sched.Fiber;
+import dev.gosched.internal.sched.Goroutine;
 import dev.gosched.sync.Mutex;
 import dev.gosched.testing.Await;
 import dev.gosched.testing.ThreadKind;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.Lock;
@@ -131,6 +136,23 @@ final class SharingChecks {
             });
             visitor.join();
         }
+    }
+
+    public static void aGoroutineThatIsMovedOutOfAGroupIsNoLongerHeldBack() {
+        CpuGroup throttled = Crew.newGroup();
+        var member = new CompletableFuture<Goroutine>();
+        var visitor = GOROUTINE.start(() -> throttled.run(() -> {
+            member.complete(Fiber.current().goroutine());
+            while (member.join().group() != Groups.DEFAULT) Go.yieldNow();
+        }));
+        Goroutine g = member.join();
+        throttled.setLimit(NEXT_TO_NOTHING);
+        awaitHeld(throttled);
+        Group account = g.group();
+        long waited = account.waitTime();
+        Await.until("it waits in its group's line", () -> account.waitTime() > waited);
+        Steering.move(g, Groups.DEFAULT.name());
+        visitor.join();
     }
 
     public static void aThrottledHolderOfAMonitorOrALockDoesNotStallAnotherGroup() {

@@ -31,6 +31,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.DisabledIf;
 
@@ -126,8 +127,9 @@ class FailureTest {
     @DisabledIf(value = "dev.gosched.internal.jvm.Launch#isDebugged", disabledReason = NO_LIMIT)
     void aGoroutineThatNeverBlocksTimesOutAndIsCollected() {
         var held = new AtomicReference<WeakReference<Thread>>();
+        Consumer<WeakReference<Thread>> hold = held::set; // not a switch point, at which the time could run out
         SimulationFailure failure = Failures.of(IMPATIENT, () -> {
-            held.set(new WeakReference<>(Thread.currentThread()));
+            hold.accept(new WeakReference<>(Thread.currentThread()));
             while (true) yieldNow();
         });
         assertThat(failure).hasMessageContainingAll("not finished after 300 ms", "[runnable]", "FailureTest.java");
@@ -153,9 +155,10 @@ class FailureTest {
         var released = new AtomicBoolean();
         BooleanSupplier isReleased = released::get; // the kit does not see a call through a method reference
         var machine = new AtomicReference<Thread>();
+        Consumer<Thread> noteMachine = machine::set;
         try {
             SimulationFailure failure = Failures.of(IMPATIENT, () -> {
-                machine.set(Machine.current());
+                noteMachine.accept(Machine.current());
                 while (!isReleased.getAsBoolean()) {}
             });
             assertThat(failure).hasMessageContainingAll("no switch point", "FailureTest.java", "still running");

@@ -1,6 +1,7 @@
 package dev.gosched.internal.jvm;
 
 import java.util.List;
+import jdk.internal.misc.VM;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,6 +22,7 @@ public final class ServiceThreads {
                 LinkageError.class,
                 InterruptedException.class,
                 RuntimeException.class,
+                VM.class,
                 Foreign.class);
         Jdk.UNSAFE.ensureClassInitialized(Backoff.class);
     }
@@ -68,15 +70,19 @@ public final class ServiceThreads {
         refusedUntil = System.nanoTime() + PAUSE_AFTER_REFUSAL_NANOS;
     }
 
-    /** Whether the heap has room to initialise a class. One that runs out of memory then stays broken for good. */
+    /**
+     * Whether the heap has room to initialise a class. One that runs out of memory then stays broken for good. It is
+     * false too once the shutdown hooks have ended: the JVM may then be writing a class archive, and crashes if a lambda
+     * is linked meanwhile.
+     */
     public static boolean mayLoadClasses() {
-        return freeHeap() > HEADROOM_BYTES;
+        return freeHeap() > HEADROOM_BYTES && !VM.isShutdown();
     }
 
     /** Linking the first native call initialises classes for a tenth of a second, so it needs more room unless it is done. */
     public static boolean mayLink() {
         boolean needsMore = !isHeapSmall() && Jdk.UNSAFE.shouldBeInitialized(Foreign.class);
-        return freeHeap() > (needsMore ? LINKING_HEADROOM_BYTES : HEADROOM_BYTES);
+        return mayLoadClasses() && (!needsMore || freeHeap() > LINKING_HEADROOM_BYTES);
     }
 
     /** Whether the heap is so small that it may never have that much room. The program can fill it in a moment. */

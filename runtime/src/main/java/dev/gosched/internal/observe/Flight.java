@@ -42,7 +42,9 @@ final class Flight {
     }
 
     private static void addPeriodicEvent(Class<? extends Event> type, Runnable hook, Map<Class<?>, Runnable> hooks) {
-        if (hooks.putIfAbsent(type, hook) == null) FlightRecorder.addPeriodicEvent(type, hook);
+        if (hooks.containsKey(type)) return;
+        FlightRecorder.addPeriodicEvent(type, hook);
+        hooks.put(type, hook);
     }
 
     static void removePeriodicEvent(Runnable hook) {

@@ -20,6 +20,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * Finds the waiting jobs that hold a lock which another thread wants, so that they can run first. The JVM does not
  * report contended locks to a scheduler, so a background thread scans all threads, and sleeps most of the time.
+ *
+ * <p>A job that waits in the line of a group which its goroutine has left is treated in the same way. It joins its new
+ * group as soon as it runs, and the old one may not run for a long time.
  */
 final class Holders implements Runnable {
     // It rests for this many times as long as it worked, within these bounds.
@@ -78,14 +81,16 @@ final class Holders implements Runnable {
         candidates.addAll(wanted);
         Map<Thread, LiveJob> byThread = new HashMap<>();
         Map<Long, Thread> byId = new HashMap<>();
+        Set<LiveJob> found = new HashSet<>();
         for (Job job : candidates) {
+            if (job.state() == Job.State.DONE) continue;
+            if (jobs.hasLeftItsGroup((LiveJob) job)) found.add((LiveJob) job);
             Fiber fiber = Fiber.of(((LiveJob) job).goroutine);
-            if (fiber == null || job.state() == Job.State.DONE || Fiber.isFresh(fiber.thread())) continue;
+            if (fiber == null || Fiber.isFresh(fiber.thread())) continue;
             byThread.put(fiber.thread(), (LiveJob) job);
             byId.put(fiber.goroutine().id(), fiber.thread());
         }
 
-        Set<LiveJob> found = new HashSet<>();
         List<Thread> blocked = new ArrayList<>();
         JdkThreads.forEach(Scope.allFibers().stream().map(Fiber::thread), thread -> {
             Object lock = Locks.parkedFor(thread);

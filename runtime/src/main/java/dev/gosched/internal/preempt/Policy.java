@@ -64,6 +64,7 @@ final class Policy {
     private boolean contended;
     private boolean anyHeld;
     private long queuedFor;
+    private boolean hasRoom = true;
     private boolean mayAdd = true;
     private int shortPs;
 
@@ -190,7 +191,6 @@ final class Policy {
 
     private void judgeQueues(Observation seen) {
         queuedFor = seen.globalQueue > 0 ? seen.globalWait : -1;
-
         for (ProcessorView view : seen.processors) queuedFor = Math.max(queuedFor, view.waitAt(seen.now));
         if (queuedFor >= 0) oldestWait = Math.min(oldestWait, seen.now - queuedFor);
         boolean isShareAtStake =
@@ -247,7 +247,7 @@ final class Policy {
         int finite = 0;
         for (Share share : shares.active()) finite += share.line.finite();
         int reserve = Math.min(2 * procs + 6, maxThreads / 4);
-        boolean hasRoom = heap.allowsAnother(seen.heapLimit, preempted);
+        hasRoom = heap.allowsAnother(seen.heapLimit, preempted);
         boolean mayGrow = hasRoom && finite < MOST_EXTRA_JOBS + 2 * procs;
         mayAdd = mayGrow && (seen.spareThreads > reserve || reserve == 0);
         seen.mayCutIn = mayGrow && seen.now >= nextWaitInJvm;
@@ -304,12 +304,14 @@ final class Policy {
     }
 
     private Action handOff(Observation seen, ProcessorView view) {
-        if (!view.waitsInJvm || view.retiring || seen.waitsInJvm < PROMPT_WAITS_IN_JVM) return Action.HAND_OFF;
+        // In a tight heap the M probably waits for a collection, and so would each goroutine that began in its place.
+        boolean isPrompt = hasRoom && seen.waitsInJvm < PROMPT_WAITS_IN_JVM;
+        if (!view.waitsInJvm || view.retiring || isPrompt) return Action.HAND_OFF;
         Job next = next();
         if (next != null && next.hasThread()) return Action.HAND_OFF_TO_JOB;
         if (seen.now < nextWaitInJvm) return Action.NONE;
         long excess = seen.waitsInJvm / PROMPT_WAITS_IN_JVM;
-        nextWaitInJvm = seen.now + excess * excess * slice / SLOW_PART;
+        nextWaitInJvm = seen.now + Math.max(excess * excess * slice / SLOW_PART, hasRoom ? 0 : slice);
         return Action.HAND_OFF;
     }
 

@@ -391,6 +391,10 @@ public final class Preemption implements Preemptor {
         return policy.preempted() > 0 || (hasGroups() && policy.deferred() > 0);
     }
 
+    boolean hasLeftItsGroup(LiveJob job) {
+        return hasGroups() && job.goroutine.group() != job.share.group;
+    }
+
     List<Job> waiting() {
         lock.acquire();
         try {

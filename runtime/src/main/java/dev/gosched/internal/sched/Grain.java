@@ -79,7 +79,7 @@ final class Grain {
             markedAt = now;
         }
         known = isComparable && (looksFine == fine || isInDoubt);
-        isInDoubt = isComparable && !known;
+        if (isComparable) isInDoubt = !known;
         if (known && looksFine != fine) fine = looksFine;
         lookedAt = now;
         machine = machineNow;

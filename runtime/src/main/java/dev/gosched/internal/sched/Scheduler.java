@@ -172,10 +172,14 @@ public final class Scheduler extends Padded {
         Processor p = m.processor();
         boolean ended = fiber.isDone();
         if (!ended) fiber.stoppedAt = p != null ? p.recentTime : clock.now();
-        else if (p != null) p.ended++;
-        else endedWithoutP.increment();
         SchedulerListener all = listener;
-        if (all != null) all.stopped(m, fiber.goroutine(), ended ? Stop.ENDED : why);
+        try {
+            if (all != null) all.stopped(m, fiber.goroutine(), ended ? Stop.ENDED : why);
+        } finally {
+            // Last, so that whoever sees no goroutine left can close a trace that has every end.
+            if (ended && p != null) p.ended++;
+            else if (ended) endedWithoutP.increment();
+        }
     }
 
     /**

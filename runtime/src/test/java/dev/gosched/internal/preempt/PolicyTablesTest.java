@@ -73,6 +73,21 @@ class PolicyTablesTest {
         assertThat(policy.mayCutIn()).isFalse();
     }
 
+    @ParameterizedTest
+    @CsvSource({"1, HAND_OFF", "512, NONE"})
+    void inATightHeapOnlyOneWaitInTheJvmIsHandedOffInASlice(long megabytesHeld, Action second) {
+        policy.enrol(new ModelJob(share), SLICE, megabytesHeld << 20, 0);
+        List<ProcessorView> views = List.of(new ProcessorView(), new ProcessorView());
+        for (ProcessorView view : views) {
+            view.activity = Activity.BLOCKED;
+            view.waitsInJvm = true;
+            view.queued = 1;
+            view.nextTimer = NEVER;
+        }
+        decide(0, views);
+        assertThat(views).extracting(view -> view.action).containsExactly(Action.HAND_OFF, second);
+    }
+
     @Test
     void jobsRunOnUnfrozenOnlyWhileJobsFinishAndNoGroupCouldLose() {
         ProcessorView view = computing(running(share));

@@ -67,6 +67,18 @@ class GrainTest {
     }
 
     @Test
+    void aDoubtOutlastsTheThiefsSleep() {
+        lookAfter(140, 35);
+        lookAfter(140, 35);
+        lookAfter(0, 0);
+        now += 1_000_000;
+        lookAfter(0, 0);
+        lookAfter(0, 0);
+
+        assertThat(grain.isFine()).isFalse();
+    }
+
+    @Test
     void theCountsOfAnotherMSayNothing() {
         lookAfter(140, 35);
         machine = new Object();

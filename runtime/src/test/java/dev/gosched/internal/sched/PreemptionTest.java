@@ -72,10 +72,14 @@ class PreemptionTest {
         int hogs = 30;
         int naps = 20;
         try (var _ = Herd.of(hogs, CALL_FREE_LOOP)) {
-            long before = stats().preemptions();
-            awaitSleeper(naps);
+            Task<Long> preemptionsMeanwhile = Go.async(() -> {
+                Go.sleep(Duration.ofMillis(1)); // the first loads classes
+                long before = stats().preemptions();
+                for (int i = 0; i < naps; i++) Go.sleep(Duration.ofMillis(1));
+                return stats().preemptions() - before;
+            });
             // Behind the hogs, each nap would see every one of them preempted.
-            assertThat(stats().preemptions() - before).isLessThan(hogs * naps / 2);
+            assertThat(preemptionsMeanwhile.await()).isLessThan(hogs * naps / 2);
         }
     }
 

@@ -41,7 +41,7 @@ record Snapshot(int procs, List<Found> goroutines, Map<Integer, Integer> process
 
     private void add(Goroutine g, Kind place, int p, int m, Labels labels) {
         Fiber fiber = Fiber.of(g);
-        if (fiber != null && fiber.isDone()) return;
+        if (fiber != null ? fiber.isDone() : g.hasStarted()) return;
         int origin = labels.idOf(g.origin(), false);
         int reason = place == Kind.WAITING ? labels.idOf(Traits.reasonOf(g), false) : 0;
         goroutines.add(new Found(g.id(), Traits.nameOf(g), Traits.groupOf(g), origin, place, p, m, reason));

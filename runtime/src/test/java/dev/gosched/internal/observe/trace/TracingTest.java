@@ -14,6 +14,7 @@ import dev.gosched.testing.ChildJvm;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -185,7 +186,7 @@ class TracingTest {
                     while (true) Thread.onSpinWait();
                 });
                 // The hog may first lose its P for being blocked, while it loads a class.
-                while (!spinning.get() || Assembly.shared().stats().preempted() == 0) Go.yieldNow();
+                while (!spinning.get() || Assembly.shared().stats().preempted() == 0) Go.sleep(Duration.ofMillis(1));
                 System.exit(0);
             });
         }
