@@ -198,7 +198,9 @@ final class Policy {
         seen.nextPass =
                 anyHeld ? seen.now + slice / SLOW_PART : isShareAtStake ? seen.now + 2 * slice / SLOW_PART : NEVER;
 
-        seen.defersQueued = contended && queuedFor >= slice && slowness >= mostSlowness(seen);
+        // Once jobs have every thread but the reserve, a new goroutine that joined the backlog might never begin.
+        boolean usesReserve = seen.spareThreads <= reserve(seen) && seen.spareThreads > reserve(seen) / 2;
+        seen.defersQueued = contended && queuedFor >= slice && slowness >= mostSlowness(seen) && !usesReserve;
         if (seen.defersQueued) slowness = 0;
         cutInFrom =
                 seen.mayCutIn && (shortShare.allowedPs() > 0 || anyHeld) ? seen.processors.size() : Integer.MAX_VALUE;
@@ -242,11 +244,16 @@ final class Policy {
         return seen.processors.size() * slice * 3 / 2;
     }
 
+    /** How many of the last Ms jobs leave to short work. */
+    private int reserve(Observation seen) {
+        return Math.min(2 * seen.processors.size() + 6, maxThreads / 4);
+    }
+
     private void endPassOfLines(Observation seen) {
         int procs = seen.processors.size();
         int finite = 0;
         for (Share share : shares.active()) finite += share.line.finite();
-        int reserve = Math.min(2 * procs + 6, maxThreads / 4);
+        int reserve = reserve(seen);
         hasRoom = heap.allowsAnother(seen.heapLimit, preempted);
         boolean mayGrow = hasRoom && finite < MOST_EXTRA_JOBS + 2 * procs;
         mayAdd = mayGrow && (seen.spareThreads > reserve || reserve == 0);

@@ -20,6 +20,7 @@ class PolicyTablesTest {
     private final Policy policy = new Policy(SLICE, 100);
     private final Share share = new Share(new Group("one"), SLICE);
     private final Share other = new Share(new Group("other"), SLICE);
+    private int spareThreads = 50;
 
     @ParameterizedTest
     @CsvSource({
@@ -86,6 +87,19 @@ class PolicyTablesTest {
         }
         decide(0, views);
         assertThat(views).extracting(view -> view.action).containsExactly(Action.HAND_OFF, second);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"9, true", "8, false", "5, false", "4, true"})
+    void slowQueuesJoinTheBacklogUnlessTheReserveOfThreadsIsForThem(int spare, boolean defers) {
+        var view = new ProcessorView();
+        view.activity = Activity.COMPUTING;
+        view.queued = 1;
+        view.queueWait = SLICE;
+        view.nextTimer = NEVER;
+        spareThreads = spare;
+        decide(0, List.of(view));
+        assertThat(decide(0, List.of(view)).defersQueued).isEqualTo(defers);
     }
 
     @Test
@@ -252,7 +266,7 @@ class PolicyTablesTest {
         seen.elapsed = SLICE;
         seen.processors = views;
         seen.idleProcessors = idleProcessors;
-        seen.spareThreads = 50;
+        seen.spareThreads = spareThreads;
         seen.heapLimit = 1 << 30;
         seen.canFreeze = true;
         policy.decide(seen);

@@ -147,7 +147,7 @@ class LongJobsTest {
             begun.incrementAndGet();
             computeUntil(new AtomicBoolean(), new AtomicLong());
         });
-        Await.until("the hogs have all but the reserve", () -> begun.get() >= 23);
+        Await.until("the hogs have all but the reserve", () -> begun.get() >= 24);
         int before = naps.get();
         Await.until("the sleeper goes on", () -> naps.get() > before + 50);
         awaitSleeper(5);
