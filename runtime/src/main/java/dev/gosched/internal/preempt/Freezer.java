@@ -250,7 +250,7 @@ final class Freezer implements OnDemandThread.Service {
      * Tries to acquire JVMTI. It can fail while another agent has the right to suspend, or memory is short, and is
      * retried.
      */
-    private void connect() throws ReflectiveOperationException {
+    private void connect() {
         try {
             if (ServiceThreads.mayLink()) {
                 stoppers = new ThreadPoolExecutor(

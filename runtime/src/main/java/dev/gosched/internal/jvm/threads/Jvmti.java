@@ -5,6 +5,7 @@ import static dev.gosched.internal.jvm.Jdk.UNSAFE;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import dev.gosched.internal.jvm.Foreign;
+import dev.gosched.internal.jvm.Jdk;
 import dev.gosched.internal.jvm.Outsiders;
 import dev.gosched.internal.jvm.ServiceThreads;
 import java.lang.foreign.Arena;
@@ -42,7 +43,14 @@ public final class Jvmti {
     private static final int REHEARSALS = 200;
     private static final int MAX_REHEARSALS = 1_000_000;
 
+    // Far more than a program can fill while the JDK specialises one method handle.
+    private static final long UPCALL_HEADROOM_BYTES = 16 << 20;
+
     private static volatile long environment;
+
+    // Made as the scheduler starts, if the heap is too small to be sure of that room later.
+    private static volatile long earlyUpcall;
+
     private static MemorySegment newGlobalRef = MemorySegment.NULL;
     private static MemorySegment deleteGlobalRef = MemorySegment.NULL;
 
@@ -79,7 +87,7 @@ public final class Jvmti {
      *
      * @throws IllegalStateException if the JVM refuses, as it does while another agent has that right
      */
-    public static Jvmti connect() throws ReflectiveOperationException {
+    public static Jvmti connect() {
         acquire();
         long jni = environmentOf(JNI_21);
         newGlobalRef = function(jni, NEW_GLOBAL_REF);
@@ -88,7 +96,7 @@ public final class Jvmti {
         boolean connected = false;
         try (Arena arena = Arena.ofConfined()) {
             require(changeRightToSuspend(ADD_CAPABILITIES), "AddCapabilities");
-            long method = nativeMethod(arena, jvmti.lifetime);
+            long method = nativeMethod(arena, earlyUpcall != 0 ? earlyUpcall : rehearsedUpcall(jvmti.lifetime));
             MemorySegment registerNatives = function(jni, REGISTER_NATIVES);
             // Nothing may fail until this reference is deleted, or it would keep our class loader for good.
             long connector = classOfCaller(jni, arena);
@@ -123,6 +131,10 @@ public final class Jvmti {
     public static void link() {
         try (Arena arena = Arena.ofConfined()) {
             arena.allocateFrom(JAVA_LONG, text(arena, ""), javaVm(arena));
+            // An upcall would keep the class loader of a bundled copy.
+            if (Jdk.isLoadedForGood()) earlyUpcall = rehearsedUpcall(Arena.global());
+        } catch (OutOfMemoryError noRoom) {
+            // Then connect tries again.
         }
     }
 
@@ -153,6 +165,7 @@ public final class Jvmti {
     /** Deletes one global reference and makes another; either may be null. The JVM would exit if this upcall threw. */
     @SuppressWarnings({"UnusedMethod", "UnusedVariable"})
     private static long swapReference(long jni, long type, long object, long toDelete, char unused) {
+        if (jni == 0) return 0; // a rehearsal
         try {
             call(deleteGlobalRef, jni, toDelete, 0, 0);
             return call(newGlobalRef, jni, object, 0, 0);
@@ -162,12 +175,30 @@ public final class Jvmti {
     }
 
     /** The {@code JNINativeMethod} that binds {@link Connector#reference}. */
-    private static long nativeMethod(Arena arena, Arena lifetime) throws ReflectiveOperationException {
-        FunctionDescriptor type = Outsiders.ownUpcall();
-        MethodHandle code = MethodHandles.lookup().findStatic(Jvmti.class, "swapReference", type.toMethodType());
-        long stub = Foreign.LINKER.upcallStub(code, type, lifetime).address();
-        return arena.allocateFrom(JAVA_LONG, text(arena, "reference"), text(arena, "(Ljava/lang/Object;JC)J"), stub)
+    private static long nativeMethod(Arena arena, long upcall) {
+        return arena.allocateFrom(JAVA_LONG, text(arena, "reference"), text(arena, "(Ljava/lang/Object;JC)J"), upcall)
                 .address();
+    }
+
+    /**
+     * The address of an upcall to {@link #swapReference} that needs no more memory. The JDK links and specialises it
+     * during its first calls, outside that method's {@code try}, and ends the process if the heap is full just then.
+     */
+    private static long rehearsedUpcall(Arena lifetime) {
+        FunctionDescriptor type = Outsiders.ownUpcall();
+        MemorySegment stub;
+        try {
+            MethodHandle code = MethodHandles.lookup().findStatic(Jvmti.class, "swapReference", type.toMethodType());
+            stub = Foreign.LINKER.upcallStub(code, type, lifetime);
+        } catch (ReflectiveOperationException e) {
+            throw new LinkageError("swapReference", e);
+        }
+        long headroom = Math.min(UPCALL_HEADROOM_BYTES, Runtime.getRuntime().maxMemory() / 4);
+        for (int i = 0; i < REHEARSALS; i++) {
+            if (ServiceThreads.freeHeap() < headroom) throw new OutOfMemoryError("no room to link an upcall");
+            call(stub, 0, 0, 0, 0);
+        }
+        return stub.address();
     }
 
     /** A global reference to the class of the calling thread. */
